@@ -1,0 +1,73 @@
+"""Compare and evaluate hard, fuzzy, possibilistic, rough, three-way and evidential clusterings."""
+
+from softeval.analysis.compare import compare
+from softeval.analysis.pairwise import pairwise
+from softeval.errors import InputError, SoftevalError, SoftevalWarning, SolverError, TooLargeError
+from softeval.io.reading import read
+from softeval.io.writing import write
+from softeval.measures.decorator import register_measure
+from softeval.measures.evidential.partition_distance import partition_distance
+from softeval.measures.evidential.rand_alpha import rand_alpha
+from softeval.measures.orthopartition.nmi import soft_nmi
+from softeval.measures.orthopartition.purity import soft_purity
+from softeval.measures.pair_counting.indices import (
+    dice_index,
+    fowlkes_mallows_index,
+    jaccard_index,
+    pair_counts,
+    rand_index,
+)
+from softeval.measures.transport.api import distributional, transport, transport_distance
+from softeval.partitions.alignment import align
+from softeval.partitions.base import Partition, register_kind
+from softeval.partitions.coercion import as_partition
+from softeval.partitions.credal import CredalPartition
+from softeval.partitions.fuzzy import FuzzyPartition
+from softeval.partitions.hard import HardPartition
+from softeval.partitions.possibilistic import PossibilisticPartition
+from softeval.partitions.rough import RoughPartition
+from softeval.partitions.three_way import ThreeWayPartition
+from softeval.registry import list_kinds, list_measures, measure_info
+from softeval.results import Bounds, Estimate
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Bounds",
+    "CredalPartition",
+    "Estimate",
+    "FuzzyPartition",
+    "HardPartition",
+    "InputError",
+    "Partition",
+    "PossibilisticPartition",
+    "RoughPartition",
+    "SoftevalError",
+    "SoftevalWarning",
+    "SolverError",
+    "ThreeWayPartition",
+    "TooLargeError",
+    "align",
+    "as_partition",
+    "compare",
+    "dice_index",
+    "distributional",
+    "fowlkes_mallows_index",
+    "jaccard_index",
+    "list_kinds",
+    "list_measures",
+    "measure_info",
+    "pair_counts",
+    "pairwise",
+    "partition_distance",
+    "rand_alpha",
+    "rand_index",
+    "read",
+    "register_kind",
+    "register_measure",
+    "soft_nmi",
+    "soft_purity",
+    "transport",
+    "transport_distance",
+    "write",
+]

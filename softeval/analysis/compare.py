@@ -1,0 +1,128 @@
+"""Several candidates against one reference, under several measures."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from softeval.analysis.requests import blaming, named_partitions, one_seed, parse_request
+from softeval.errors import InputError, shown
+from softeval.partitions.alignment import aligned_forms
+from softeval.partitions.coercion import as_partition
+from softeval.results import Estimate, value_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DEFAULT_MEASURES = ("rand_index", "jaccard_index", "soft_purity", "soft_nmi", "transport")
+
+Measure = str | Callable[..., Any]
+Cells = dict[str, float | Estimate]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The scores of each candidate, and the kinds that were read."""
+
+    reference_kind: str
+    kinds: dict[Any, str]
+    rows: dict[Any, Cells]
+
+    def numbers(self) -> dict[Any, dict[str, float]]:
+        """The rows with two more columns for the bounds of each estimate."""
+        return {name: _with_bounds(cells) for name, cells in self.rows.items()}
+
+
+def compare(
+    reference: Any,
+    candidates: Mapping[Any, Any],
+    measures: Iterable[Measure] | Measure | None = None,
+    align: str | None = None,
+    rng: Any = None,
+) -> pd.DataFrame:
+    """Score candidates against a reference: a row for each candidate, a column for each value.
+
+    Parameters
+    ----------
+    reference
+        Anything that `as_partition` takes.
+    candidates
+        Partitions by name.
+    measures
+        Measures as text, such as ``"soft_nmi:method=sami"``. The default is ``rand_index``,
+        ``jaccard_index``, ``soft_purity``, ``soft_nmi`` and ``transport``.
+    align
+        How objects are matched; see `align`.
+    rng
+        A seed or a NumPy generator, for the measures that draw.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A value with bounds has two more columns, ending in ``_low`` and ``_high``. ``attrs`` holds
+        "reference_kind", the candidates' "kinds", and the "confidence" of each one's bounds.
+
+    Examples
+    --------
+    >>> table = compare([0, 0, 1], {"fcm": [[1, 0], [0.5, 0.5], [0, 1]]}, ["rand_index"])
+    >>> table
+         rand_index
+    fcm    0.666667
+    >>> table.attrs["kinds"]
+    {'fcm': 'fuzzy'}
+    """
+    import pandas as pd
+
+    comparison = score_candidates(reference, candidates, measures, align, rng)
+    rows = comparison.numbers()
+    table = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), tupleize_cols=False))
+    table.attrs = {
+        "reference_kind": comparison.reference_kind,
+        "kinds": comparison.kinds,
+        "confidence": {
+            name: {
+                key: cell.confidence for key, cell in cells.items() if isinstance(cell, Estimate)
+            }
+            for name, cells in comparison.rows.items()
+        },
+    }
+    return table
+
+
+def score_candidates(
+    reference: Any,
+    candidates: Mapping[Any, Any],
+    measures: Iterable[Measure] | Measure | None,
+    align: str | None,
+    rng: Any,
+) -> Comparison:
+    """`compare` without pandas. Every input is checked before any measure runs."""
+    if measures is None:
+        measures = DEFAULT_MEASURES
+    listed = [measures] if isinstance(measures, str) or callable(measures) else list(measures)
+    if not listed:
+        raise InputError("measures is empty; name at least one, or leave it out for the defaults")
+    requests, seed = [parse_request(measure) for measure in listed], one_seed(rng)
+    with blaming("the reference"):
+        truth = as_partition(reference)
+    partitions = named_partitions("candidates", candidates)
+    pairs = {}
+    for name, partition in partitions.items():
+        with blaming(shown(name)):
+            pairs[name] = aligned_forms(truth, partition, align)
+    rows: dict[Any, Cells] = {name: {} for name in pairs}
+    for name, (first, second) in pairs.items():
+        for request in requests:
+            with blaming(f"{request.info.name} of {shown(name)}"):
+                rows[name] |= request.evaluate(first, second, seed)
+    return Comparison(truth.kind, {name: p.kind for name, p in partitions.items()}, rows)
+
+
+def _with_bounds(cells: Cells) -> dict[str, float]:
+    numbers = {}
+    for column, cell in cells.items():
+        numbers[column] = value_of(cell)
+        if isinstance(cell, Estimate):
+            numbers[f"{column}_low"], numbers[f"{column}_high"] = cell.low, cell.high
+    return numbers

@@ -1,0 +1,97 @@
+"""Every partition against every other, under one measure."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from softeval.analysis.compare import Measure
+from softeval.analysis.requests import blaming, named_partitions, one_seed, parse_request
+from softeval.errors import InputError, shown
+from softeval.partitions.alignment import aligned_forms
+from softeval.results import Estimate, value_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Square:
+    """The score of each column against each row, and the kinds that were read."""
+
+    kinds: dict[Any, str]
+    rows: dict[Any, dict[Any, float | Estimate]]
+
+
+def pairwise(
+    partitions: Mapping[Any, Any],
+    measure: Measure = "rand_index",
+    align: str | None = None,
+    rng: Any = None,
+) -> pd.DataFrame:
+    """Score every partition against every other; the row is the reference.
+
+    Parameters
+    ----------
+    partitions
+        Partitions by name.
+    measure
+        A measure as text. Of one with several parts, name one, as in ``"transport.d1"``.
+    align, rng
+        As in `compare`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        ``attrs`` holds the "kinds". For a measure with bounds it also holds "low", "high" and
+        "confidence", each as ``{row: {column: number}}``.
+
+    Examples
+    --------
+    >>> pairwise({"coarse": [0, 0, 1, 1], "fine": [0, 0, 1, 2]}, "soft_purity")
+            coarse  fine
+    coarse    1.00   1.0
+    fine      0.75   1.0
+    """
+    import pandas as pd
+
+    square = score_pairs(partitions, measure, align, rng)
+    names = pd.Index(list(square.rows), tupleize_cols=False)
+    values = [[value_of(cell) for cell in row.values()] for row in square.rows.values()]
+    table = pd.DataFrame(values, index=names, columns=names)
+    table.attrs = {"kinds": square.kinds}
+    for field in ("low", "high", "confidence"):
+        numbers = {
+            name: {
+                key: getattr(cell, field) for key, cell in row.items() if isinstance(cell, Estimate)
+            }
+            for name, row in square.rows.items()
+        }
+        if any(numbers.values()):
+            table.attrs[field] = numbers
+    return table
+
+
+def score_pairs(
+    partitions: Mapping[Any, Any], measure: Measure, align: str | None, rng: Any
+) -> Square:
+    """`pairwise` without pandas. It computes the diagonal too, which need not be perfect."""
+    request, seed = parse_request(measure), one_seed(rng)
+    named = named_partitions("partitions", partitions)
+    # Claims are made for the default options only.
+    is_symmetric = "symmetric" in request.info.properties and not request.options
+    rows: dict[Any, dict[Any, float | Estimate]] = {}
+    for name, reference in named.items():
+        row = {}
+        for other, candidate in named.items():
+            if is_symmetric and other in rows:
+                row[other] = rows[other][name]
+                continue
+            with blaming(f"{shown(name)} against {shown(other)}"):
+                cells = request.evaluate(*aligned_forms(reference, candidate, align), seed)
+            if len(cells) > 1:
+                raise InputError(f"pairwise needs one number; use one of: {', '.join(cells)}")
+            (row[other],) = cells.values()
+        rows[name] = row
+    return Square({name: partition.kind for name, partition in named.items()}, rows)

@@ -1,0 +1,33 @@
+"""Keeping users' text as text in each output format."""
+
+import re
+
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#!:@]|(?<![^\W_])_|_(?![^\W_])")
+_LATEX = str.maketrans(
+    {
+        **{character: "\\" + character for character in "&%$#_{}"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        # At the start of a row these would be read as part of the line break before it.
+        "[": "{[}",
+        "]": "{]}",
+        "*": "{*}",
+    }
+)
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that the text is one line and cannot steer a terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def markdown(text: str) -> str:
+    return _MARKDOWN.sub(lambda match: "\\" + match[0], printable(text))
+
+
+def latex(text: str) -> str:
+    return printable(text).translate(_LATEX)

@@ -1,0 +1,62 @@
+"""What a command has to say, before any format is chosen."""
+
+from collections.abc import Mapping, Sequence
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from typing import Any, NamedTuple, Self
+
+from softeval.results import Estimate
+
+Cell = str | float | Estimate
+
+_STEP = Decimal("0.0001")
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    title: str = ""
+
+    @classmethod
+    def of(cls, records: Sequence[Mapping[str, Cell]], title: str = "") -> Self:
+        header = list(dict.fromkeys(key for record in records for key in record))
+        return cls(header, [[record.get(key, "") for key in header] for record in records], title)
+
+    def is_numeric(self) -> list[bool]:
+        return [not isinstance(cell, str) for cell in self.rows[0]]
+
+    def legend(self) -> str:
+        """What the brackets mean, if there are any."""
+        cells = [cell for row in self.rows for cell in row if isinstance(cell, Estimate)]
+        levels = [cell.confidence for cell in cells if cell.low < cell.high]
+        if not levels:
+            return ""
+        sure = (
+            "that always hold" if min(levels) == 1 else f"at {100 * min(levels):.10g}% confidence"
+        )
+        return f"A value with [low, high] is an estimate, with bounds {sure}; the others are exact."
+
+
+class Report(NamedTuple):
+    """Tables for people, one flat table for CSV, and the data for JSON."""
+
+    tables: Sequence[Table]
+    flat: Table
+    data: Mapping[str, Any]
+
+
+def cell_text(cell: Cell) -> str:
+    """Four decimals. Bounds are rounded outwards, so that they still hold."""
+    if isinstance(cell, str):
+        return cell
+    if not isinstance(cell, Estimate):
+        return f"{cell:.4f}"
+    if cell.low == cell.high:
+        return cell_text(cell.value)
+    low, high = _rounded(cell.low, ROUND_FLOOR), _rounded(cell.high, ROUND_CEILING)
+    return f"{cell.value:.4f} [{low}, {high}]"
+
+
+def _rounded(number: float, rounding: str) -> str:
+    if not abs(number) < 1e15:
+        return str(number)
+    return str(Decimal(str(number)).quantize(_STEP, rounding))

@@ -1,0 +1,94 @@
+"""The exceptions and the warning that softeval raises."""
+
+import math
+import os
+import sys
+import warnings
+from collections.abc import Collection, Iterable
+from itertools import islice
+from numbers import Real
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+_PACKAGE = os.path.dirname(__file__) + os.sep
+
+
+class SoftevalError(Exception):
+    """Base class of every error that softeval raises on purpose."""
+
+
+class InputError(SoftevalError, ValueError):
+    """A partition, a file or an option is not valid."""
+
+    def __init__(self, message: str, row: int | None = None) -> None:
+        super().__init__(message)
+        # Lets a file reader turn the row into a line number.
+        self.row = row
+
+
+class TooLargeError(SoftevalError, ValueError):
+    """The job exceeds a stated limit; the message gives its size and the alternative."""
+
+
+class SolverError(SoftevalError):
+    """A solver stopped without an optimal solution."""
+
+
+class SoftevalWarning(UserWarning):
+    """A result is valid but needs a second look."""
+
+
+def warn(message: str) -> None:
+    """Warn, pointing at the first caller outside softeval."""
+    level = 1
+    frame: FrameType | None = sys._getframe()
+    while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, SoftevalWarning, stacklevel=level)
+
+
+def shown(value: object) -> str:
+    """Quote a user's value for a message: short, on one line, without control characters."""
+    plain = value.item() if isinstance(value, np.generic) else value
+    text = " ".join(repr(plain).splitlines())
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def some(values: Iterable[object], most: int = 5) -> str:
+    """Quote the first few values for a message."""
+    head = [shown(value) for value in islice(values, most + 1)]
+    return ", ".join(head[:most] + ["..."] * (len(head) > most))
+
+
+def check_choice(option: str, value: object, choices: Collection[str]) -> None:
+    """Require an option to be one of a few words."""
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{option}={shown(value)} is unknown; use one of: {', '.join(choices)}")
+
+
+def check_flag(option: str, value: object) -> None:
+    """Require True or False, since a word such as "no" would count as true."""
+    if value not in (True, False):
+        raise InputError(f"{option}={shown(value)} must be true or false")
+
+
+def check_number(option: str, value: object, low: float, high: float = math.inf) -> float:
+    """Require a finite number in [low, high]."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if low <= number <= high and math.isfinite(number):
+            return number
+    wanted = f"from {low:g} to {high:g}" if high < math.inf else f"of at least {low:g}"
+    raise InputError(f"{option}={shown(value)} must be a number {wanted}")
+
+
+def check_rng(rng: Any) -> np.random.Generator:
+    """Turn a seed, a generator or None into a generator."""
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"the seed rng={shown(rng)} must be a whole number of at least 0, or a NumPy Generator"
+        ) from None

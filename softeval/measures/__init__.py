@@ -1,0 +1,1 @@
+"""The measures, one folder a family. They see credal forms only."""

@@ -1,0 +1,1 @@
+"""Searches over completions: ways to give each object one cluster out of its set."""

@@ -1,0 +1,1 @@
+"""Measures on the four-state masses of pairs and of objects."""

@@ -1,0 +1,123 @@
+"""The partition distance: transport between the four-state masses of objects in clusters."""
+
+import math
+
+import numpy as np
+from scipy import sparse
+
+from softeval.arrays import (
+    Floats,
+    Ints,
+    Sparse,
+    blocks,
+    column_sums,
+    entry_rows,
+    row_lengths,
+    row_products,
+    with_data,
+)
+from softeval.errors import check_number
+from softeval.measures.counting import (
+    best_matching,
+    singleton_masses,
+)
+from softeval.measures.decorator import register_measure
+from softeval.partitions.credal import CredalPartition
+
+_BLOCK_ENTRIES = 1_000_000
+
+
+@register_measure(
+    "partition_distance",
+    bounds=(0, math.inf),
+    greater_is_better=False,
+    view="masses",
+    properties={"symmetric", "reflexive", "extends_partition_distance"},
+)
+def partition_distance(
+    reference: CredalPartition, candidate: CredalPartition, *, alpha: float = 0.5
+) -> float:
+    """Share of objects that must move, for masses, in which ambiguity costs alpha.
+
+    An object has masses on "outlier", "in", "out" and "either" for each cluster, with the costs
+    of `rand_alpha`. The distance is the cost of the best one-to-one matching of clusters, over 2n.
+    Outlier mass counts once for each cluster, so with outliers the value can reach half the
+    number of clusters and is no metric.
+
+    >>> partition_distance([0, 0, 1, 1], ["a", "a", "a", "b"])
+    0.25
+    """
+    alpha = check_number("alpha", alpha, 0, 1)
+    one, other = _ClusterStates(reference), _ClusterStates(candidate)
+    rows, columns = best_matching(_matching_gains(one, other, alpha))
+    # Matched clusters share a column; any other faces an empty cluster, or one it gains nothing by.
+    width = max(one.width, other.width)
+    place = np.full(width, -1)
+    place[columns] = rows
+    place[place < 0] = np.setdiff1d(np.arange(width), rows)
+    first = one.spread(np.arange(width), width)
+    second = other.spread(place, width)
+    touched = first[0] + first[1] + second[0] + second[1]
+    objects, clusters = entry_rows(touched), touched.indices
+    states = [
+        _states(side.outlier[objects], *(_values_at(part, objects, clusters) for part in parts))
+        for side, parts in ((one, first), (other, second))
+    ]
+    untouched = (width - row_lengths(touched)) @ np.abs(one.outlier - other.outlier)
+    return float((_costs(states[0], states[1], alpha).sum() + untouched) / (2 * len(one.outlier)))
+
+
+class _ClusterStates:
+    """Each object's "in" and "either" mass for the clusters that have mass, on one pattern."""
+
+    def __init__(self, form: CredalPartition) -> None:
+        plausible = form.mass @ form.focal
+        used = np.flatnonzero(column_sums(plausible))
+        self.plausible = plausible[:, used].sorted_indices()
+        self.width = len(used)
+        self.outlier = form.outlier_mass
+        rows, columns = entry_rows(self.plausible), self.plausible.indices
+        self.inside = _values_at(singleton_masses(form)[:, used], rows, columns)
+        self.either = np.maximum(self.plausible.data - self.inside, 0)
+
+    def spread(self, place: Ints, width: int) -> list[Sparse]:
+        """The two masses as matrices, with each cluster moved to its place."""
+        pattern = self.plausible
+        places = (place[pattern.indices], pattern.indptr)
+        moved = sparse.csr_array((pattern.data, *places), shape=(len(self.outlier), width))
+        return [with_data(moved, part) for part in (self.inside, self.either)]
+
+
+def _values_at(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
+    return np.ravel(matrix[rows, columns]) if len(rows) else np.zeros(0)
+
+
+def _states(outlier: Floats, inside: Floats, either: Floats) -> Floats:
+    return np.column_stack([outlier, inside, either])
+
+
+def _costs(first: Floats, second: Floats, alpha: float) -> Floats:
+    from softeval.measures.evidential.kernels import state_costs
+
+    return state_costs(first, second, alpha)
+
+
+def _matching_gains(one: _ClusterStates, other: _ClusterStates, alpha: float) -> Sparse:
+    """What matching two clusters saves over matching each with an empty one.
+
+    Only objects with mass in both save anything, which keeps the table sparse.
+    """
+    gains = sparse.csr_array((one.width, other.width))
+    for block in blocks(row_lengths(one.plausible) * row_lengths(other.plausible), _BLOCK_ENTRIES):
+        rows, left, right = row_products(one.plausible[block], other.plausible[block])
+        rows += block.start
+        left += one.plausible.indptr[block.start]
+        right += other.plausible.indptr[block.start]
+        p = _states(one.outlier[rows], one.inside[left], one.either[left])
+        q = _states(other.outlier[rows], other.inside[right], other.either[right])
+        empty_p, empty_q = p * [1, 0, 0], q * [1, 0, 0]
+        saved = _costs(p, empty_q, alpha) + _costs(empty_p, q, alpha)
+        saved -= _costs(p, q, alpha) + _costs(empty_p, empty_q, alpha)
+        places = (one.plausible.indices[left], other.plausible.indices[right])
+        gains = gains + sparse.csr_array((saved, places), shape=gains.shape)
+    return gains

@@ -1,0 +1,1 @@
+"""Soft purity and soft normalised mutual information."""

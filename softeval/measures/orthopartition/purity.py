@@ -1,0 +1,25 @@
+"""Soft purity."""
+
+from softeval.measures.counting import clip_unit, contingency
+from softeval.measures.decorator import register_measure
+from softeval.partitions.credal import CredalPartition
+
+
+@register_measure(
+    "soft_purity",
+    bounds=(0, 1),
+    greater_is_better=True,
+    view="memberships",
+    properties={"extends_purity"},
+)
+def soft_purity(reference: CredalPartition, candidate: CredalPartition) -> float:
+    """Soft purity: the share of each candidate cluster that lies in its main reference class.
+
+    With memberships P and Q, it is the sum of the column maxima of ``P.T @ Q``, over n. Swap the
+    arguments for inverse purity.
+
+    >>> soft_purity([0, 0, 1, 1], [[1, 0], [1, 1], [0, 1], [0, 1]])
+    0.875
+    """
+    table = contingency(reference._memberships, candidate._memberships)
+    return clip_unit(table.max(axis=0).sum() / reference.n_objects)

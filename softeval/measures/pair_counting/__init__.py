@@ -1,0 +1,1 @@
+"""Indices built on the four pair counts."""

@@ -1,0 +1,168 @@
+"""What every kind of partition can do, given its conversion to the credal form."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar, overload
+
+import numpy as np
+
+from softeval.arrays import Bools, Floats, Ints, Sparse, row_argmax
+from softeval.errors import InputError, SoftevalError, TooLargeError, shown
+from softeval.partitions.names import Names
+from softeval.registry import KINDS
+
+if TYPE_CHECKING:
+    from softeval.partitions.credal import CredalPartition
+    from softeval.partitions.hard import HardPartition
+
+MAX_DENSE_ENTRIES = 500_000_000
+
+
+class Partition(ABC):
+    """Base class of all partition kinds. A new kind implements `to_credal` and nothing else.
+
+    The credal form is computed once and kept, so a partition must not change after it is built.
+    """
+
+    kind: ClassVar[str] = "unregistered"
+
+    @abstractmethod
+    def to_credal(self) -> CredalPartition:
+        """Return the credal form: each object's masses on sets of clusters."""
+
+    @cached_property
+    def _form(self) -> CredalPartition:
+        from softeval.partitions.credal import CredalPartition
+
+        form: object = self.to_credal()
+        if not isinstance(form, CredalPartition):
+            raise SoftevalError(
+                f"{type(self).__name__}.to_credal() returned {shown(form)}; "
+                "it must return a CredalPartition"
+            )
+        return form
+
+    @cached_property
+    def n_objects(self) -> int:
+        """The number of objects."""
+        return self._form.n_objects
+
+    @cached_property
+    def n_clusters(self) -> int:
+        """The number of the user's clusters, empty ones included."""
+        return len(self.clusters)
+
+    @cached_property
+    def ids(self) -> Names | None:
+        """The names of the objects, or None."""
+        return self._form.ids
+
+    @cached_property
+    def clusters(self) -> Names:
+        """The names of the clusters, in the order of the columns."""
+        return self._form.clusters
+
+    @overload
+    def memberships(self, *, sparse: Literal[False] = False) -> Floats: ...
+    @overload
+    def memberships(self, *, sparse: Literal[True]) -> Sparse: ...
+    def memberships(self, *, sparse: bool = False) -> Any:
+        """Return the memberships view: each set's mass shared equally among its clusters.
+
+        Rows sum to 1. After the user's clusters come the extra three-way cluster and then the
+        noise column, where they exist.
+        """
+        view = self._form._memberships
+        return view.copy() if sparse else dense(view)
+
+    @overload
+    def sets(self, *, sparse: Literal[False] = False) -> Bools: ...
+    @overload
+    def sets(self, *, sparse: Literal[True]) -> Sparse: ...
+    def sets(self, *, sparse: bool = False) -> Any:
+        """Return the sets view: each object's set of greatest mass, as a row of booleans.
+
+        Tied sets are joined. Objects left with the empty set share one last noise column.
+        """
+        view = self._form._sets.astype(bool)
+        return view if sparse else dense(view)
+
+    def normalized(self) -> Partition:
+        """Return the partition with its outlier mass conditioned away."""
+        return self._form._conditioned() if self._form.outlier_mass.any() else self
+
+    def harden(self) -> HardPartition:
+        """Give each object the cluster of its largest membership; a tie goes to the first.
+
+        An object whose noise column is the largest becomes an outlier.
+        """
+        from softeval.partitions.hard import HardPartition
+
+        view = self._form._memberships
+        codes = view.indices[row_argmax(view)].astype(np.int64)
+        codes[codes >= self._form.n_clusters] = -1
+        clusters = self.clusters if codes.max() < self.n_clusters else self._form.clusters
+        return HardPartition._from_parts(self.ids, clusters, codes=codes)
+
+    def _take(self, rows: Ints | None, ids: Names | None) -> Partition:
+        """The given rows (None for all) under new ids. A plugin's kind gives its credal form."""
+        return self._form._take(rows, ids)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.n_objects} objects, {self.n_clusters} clusters>"
+
+
+class StoredPartition(Partition):
+    """An immutable kind that keeps its data as named arrays with a row for each object."""
+
+    _rows: dict[str, Any]
+
+    def _store(self, ids: Names | None, clusters: Names, **rows: Any) -> None:
+        n_objects = next(iter(rows.values())).shape[0]
+        vars(self).update(ids=ids, clusters=clusters, n_objects=n_objects, _rows=rows)
+
+    @classmethod
+    def _from_parts(cls, ids: Names | None, clusters: Names, **rows: Any) -> Self:
+        """Build from arrays that are known to be valid."""
+        partition = cls.__new__(cls)
+        partition._store(ids, clusters, **rows)
+        return partition
+
+    def _take(self, rows: Ints | None, ids: Names | None) -> Self:
+        taken = {name: data if rows is None else data[rows] for name, data in self._rows.items()}
+        return self._from_parts(ids, self.clusters, **taken)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if type(self).__module__.startswith("softeval."):
+            raise AttributeError(f"{type(self).__name__} is immutable; build a new one")
+        super().__setattr__(name, value)
+
+
+def dense(matrix: Sparse) -> Any:
+    """A dense copy for the user, unless it would not fit in memory."""
+    rows, columns = matrix.shape
+    if rows * columns > MAX_DENSE_ENTRIES:
+        raise TooLargeError(
+            f"a dense {rows:,} x {columns:,} matrix is over the limit of {MAX_DENSE_ENTRIES:,} "
+            "entries; use memberships(sparse=True), sets(sparse=True) or to_credal().mass"
+        )
+    return matrix.toarray()
+
+
+Kind = TypeVar("Kind", bound=type[Partition])
+
+
+def register_kind(name: str) -> Callable[[Kind], Kind]:
+    """Register a subclass of `Partition` as the kind ``name``, so that ``kind=name`` builds it."""
+
+    def register(cls: Kind) -> Kind:
+        if not (isinstance(cls, type) and issubclass(cls, Partition)):
+            raise InputError(f"the kind {shown(name)} must be a subclass of softeval.Partition")
+        KINDS.add(name, cls)
+        cls.kind = name
+        return cls
+
+    return register

@@ -1,0 +1,100 @@
+"""Fuzzy partitions: memberships that sum to 1, perhaps with a noise cluster."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from softeval.arrays import Sparse, append_column, row_sums, scale_rows
+from softeval.errors import InputError, shown, some
+from softeval.partitions.base import Partition, StoredPartition, register_kind
+from softeval.partitions.credal import CredalPartition, singletons_and_empty
+from softeval.partitions.matrices import Matrix, weight_matrix
+from softeval.partitions.names import name_key
+from softeval.partitions.row_sums import EXACT, sums_to_one, unit_rows
+
+_WAY_OUT = (
+    'for possibility degrees use kind="possibilistic"; if the rest is noise use noise=True; '
+    "to rescale the rows use normalize=True"
+)
+
+
+@register_kind("fuzzy")
+class FuzzyPartition(StoredPartition):
+    """Memberships that sum to 1 for each object.
+
+    Parameters
+    ----------
+    memberships
+        Objects x clusters, dense or sparse.
+    noise
+        True if what a row lacks of 1 is outlier mass, or the name of the column that holds it.
+    ids, clusters
+        Names of the objects and of the columns.
+    normalize
+        Rescale rows to sum to 1, however far from it they are.
+
+    Examples
+    --------
+    >>> FuzzyPartition([[0.75, 0.25], [0.25, 0.25]], noise=True).memberships()
+    array([[0.75, 0.25, 0.  ],
+           [0.25, 0.25, 0.5 ]])
+    """
+
+    def __init__(
+        self,
+        memberships: Any,
+        noise: Hashable = False,
+        *,
+        ids: Any = None,
+        clusters: Any = None,
+        normalize: bool = False,
+    ) -> None:
+        matrix = weight_matrix(memberships, "memberships", ids, clusters)
+        names = matrix.columns
+        if noise is None or isinstance(noise, bool | np.bool_):
+            if noise and normalize:
+                raise InputError("normalize=True would erase what noise=True keeps; choose one")
+            if noise:
+                weights = _with_remainder(matrix)
+            else:
+                rows = unit_rows(matrix, normalize, _WAY_OUT)
+                weights = append_column(rows, np.zeros(rows.shape[0]))
+        else:
+            column = _noise_column(matrix, noise)
+            others = [place for place in range(len(names)) if place != column]
+            weights = unit_rows(matrix, normalize, _WAY_OUT)[:, [*others, column]]
+            names = tuple(names[place] for place in others)
+        self._store(matrix.ids, names, weights=weights)
+
+    def to_credal(self) -> CredalPartition:
+        focal = singletons_and_empty(self.n_clusters)
+        return CredalPartition._from_masses(self._rows["weights"], focal, self.ids, self.clusters)
+
+    def normalized(self) -> Partition:
+        conditioned = super().normalized()
+        if conditioned is self:
+            return self
+        weights = append_column(conditioned.memberships(sparse=True), np.zeros(self.n_objects))
+        return self._from_parts(self.ids, self.clusters, weights=weights)
+
+
+def _with_remainder(matrix: Matrix) -> Sparse:
+    sums = row_sums(matrix.values)
+    matrix.refuse_sums(
+        (sums > 1) & ~sums_to_one(matrix.values),
+        sums,
+        ', more than 1; for possibility degrees use kind="possibilistic"',
+    )
+    weights = scale_rows(matrix.values, np.where(sums > 1 + EXACT, sums, 1.0))
+    return append_column(weights, np.where(sums < 1 - EXACT, 1 - sums, 0.0))
+
+
+def _noise_column(matrix: Matrix, noise: Hashable) -> int:
+    keys = [name_key(name) for name in matrix.columns]
+    if name_key(noise) not in keys:
+        raise InputError(
+            f"noise={shown(noise)} names no column ({some(matrix.columns)}); "
+            "name the noise column, or use noise=True for what each row lacks of 1"
+        )
+    return keys.index(name_key(noise))

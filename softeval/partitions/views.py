@@ -1,0 +1,24 @@
+"""The two views of a credal form, for measures that were defined on a narrower kind."""
+
+import numpy as np
+
+from softeval.arrays import Sparse, append_column, row_argmax, row_lengths, scale_rows, with_data
+
+_TIE = 1e-12
+
+
+def memberships_view(mass: Sparse, focal: Sparse) -> Sparse:
+    """Pignistic memberships, with a noise column if any object has mass on the empty set."""
+    return mass @ _with_noise_cluster(scale_rows(focal, row_lengths(focal)))
+
+
+def sets_view(mass: Sparse, focal: Sparse) -> Sparse:
+    """Each object's set of greatest mass, with a noise cluster if any of those is empty."""
+    greatest = np.repeat(mass.data[row_argmax(mass)], row_lengths(mass))
+    joined = with_data(mass, (mass.data >= greatest - _TIE).astype(np.float64)) @ focal
+    return _with_noise_cluster(with_data(joined, np.ones(joined.nnz)))
+
+
+def _with_noise_cluster(sets: Sparse) -> Sparse:
+    empty = row_lengths(sets) == 0
+    return append_column(sets, empty.astype(np.float64)) if empty.any() else sets

@@ -1,0 +1,83 @@
+"""Results that are more than one number, and how any result spreads over a table's columns."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import NamedTuple
+
+from softeval.errors import SoftevalError, shown
+
+
+class Bounds(NamedTuple):
+    """A closed interval that holds a value."""
+
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Estimate:
+    """A value that lies in ``[low, high]`` with probability at least ``confidence``."""
+
+    value: float
+    low: float
+    high: float
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TransportResult:
+    """The interval [d0, d1], with bounds on each end.
+
+    Attributes
+    ----------
+    d0, d1
+        The two ends; estimates unless ``exact``.
+    d0_bounds, d1_bounds
+        Proved bounds. All four hold together with probability at least ``confidence``.
+    exact
+        Whether both ends are exact, up to floating-point rounding.
+    method
+        What ran: "exact", "bounds" or "sampling".
+    confidence
+        1.0 where the bounds do not rest on random draws.
+    """
+
+    d0: float
+    d1: float
+    d0_bounds: Bounds
+    d1_bounds: Bounds
+    exact: bool
+    method: str
+    confidence: float
+
+
+def parts_of(result: object) -> dict[str, float | Estimate]:
+    """Name the numbers in a measure's result. A result of one number has the name ""."""
+    if isinstance(result, Estimate):
+        return {"": result}
+    if isinstance(result, Real):
+        return {"": float(result)}
+    if isinstance(result, TransportResult):
+        ends = {"d0": (result.d0, result.d0_bounds), "d1": (result.d1, result.d1_bounds)}
+        return {
+            name: Estimate(value=value, low=low, high=high, confidence=result.confidence)
+            for name, (value, (low, high)) in ends.items()
+        }
+    fields = result
+    if hasattr(result, "_asdict"):
+        fields = result._asdict()
+    elif dataclasses.is_dataclass(result):
+        fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
+    if isinstance(fields, Mapping) and all(isinstance(value, Real) for value in fields.values()):
+        return {str(name): float(value) for name, value in fields.items()}
+    raise SoftevalError(
+        f"the measure returned {shown(result)}; it must return a number, an Estimate, "
+        "or a named tuple, dataclass or dict of numbers"
+    )
+
+
+def value_of(part: float | Estimate) -> float:
+    """The number itself, or the estimate's value."""
+    return part.value if isinstance(part, Estimate) else part
