@@ -39,7 +39,7 @@ def append_column(matrix: Sparse, column: NDArray[Any]) -> Sparse:
 
 def row_lengths(matrix: Sparse) -> Ints:
     """The number of stored entries in each row."""
-    return np.diff(matrix.indptr).astype(np.int64)
+    return np.asarray(np.diff(matrix.indptr), dtype=np.int64)
 
 
 def entry_rows(matrix: Sparse) -> Ints:
@@ -92,7 +92,7 @@ def blocks(costs: Ints, budget: int) -> list[slice]:
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """Concatenate ``arange(start, start + length)`` over all starts."""
     offsets = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-    return (offsets + np.arange(len(offsets))).astype(np.int64)
+    return np.asarray(offsets + np.arange(len(offsets)), dtype=np.int64)
 
 
 def distinct_sets(sets: Sparse) -> tuple[Sparse, Ints]:

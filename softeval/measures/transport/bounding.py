@@ -3,6 +3,7 @@
 import numpy as np
 
 from softeval.arrays import Sparse, with_data
+from softeval.measures.transport.anchor_floor import anchor_floor
 from softeval.measures.transport.bases import Custom, Moves, Rand
 from softeval.measures.transport.closed_form import expected_rand, expected_together
 from softeval.measures.transport.coupling import find_coupling
@@ -12,7 +13,7 @@ from softeval.measures.transport.problem import Answer, Bracket, Problem
 from softeval.measures.transport.table_floor import moves_floor, rand_floor
 
 # Shares of the work where the coupling must be searched for.
-_FOR_FLOORS, _FOR_COUPLINGS, _FOR_DRAWS = 0.2, 0.2, 0.6
+_FOR_FLOORS, _FOR_COUPLINGS, _FOR_DRAWS = 0.3, 0.15, 0.55
 _ROUNDING = 1e-13
 
 
@@ -62,16 +63,23 @@ def _planned_rand(problem: Problem, plans: Sparse) -> float:
 
 
 def _floors(problem: Problem, work: float) -> Floors:
+    """The best of the lower bounds that apply. A sampled one that loses takes its risk with it."""
     base = problem.base
     if isinstance(base, Custom):
         return Floors(0.0, 0.0, False)
-    d0, d1, is_sampled = pair_floors(problem, work / 3)
+    # The lower bounds have half of the risk, and the two that draw share it.
+    risk = (1 - problem.confidence) / 4
+    d0, d1, is_sampled = pair_floors(problem, work / 4, risk)
     if not problem.is_ambiguous:
-        by_table = rand_floor(problem, work)
-        # A sampled bound that loses may be dropped, and with it the risk of being wrong.
-        d0, is_sampled = max(d0, by_table), is_sampled and by_table < d0
-        d1 = d0
+        by_table = rand_floor(problem, 3 * work / 4)
+        is_sampled &= by_table < d0
+        d0 = d1 = max(d0, by_table)
     d0, d1 = base.floor(d0), base.floor(d1)
     if isinstance(base, Moves):
-        d0 = max(d0, moves_floor(problem, work / 3))
-    return Floors(d0, max(d0, d1), is_sampled)
+        d0 = max(d0, moves_floor(problem, work / 4))
+    d1 = max(d0, d1)
+    if problem.is_ambiguous and max(problem.alphas) > 0:
+        by_anchor, anchor_is_sampled = anchor_floor(problem, 3 * work / 4, risk, d1)
+        if by_anchor > d1:
+            d1, is_sampled = by_anchor, is_sampled or anchor_is_sampled
+    return Floors(d0, d1, is_sampled)

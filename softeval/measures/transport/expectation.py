@@ -22,7 +22,9 @@ _SHARE_FOR_EXACTNESS = 0.2
 class Expectation:
     """Draws pairs of rough clusterings by the given plans, or without them independently."""
 
-    def __init__(self, problem: Problem, plans: Sparse | None, work: float) -> None:
+    def __init__(
+        self, problem: Problem, plans: Sparse | None, work: float, most_draws: float = math.inf
+    ) -> None:
         self._problem, self._work, self._is_planned = problem, work, plans is not None
         if plans is None:
             sides = problem.first.mass, problem.second.mass
@@ -33,7 +35,8 @@ class Expectation:
         self._lottery = Lottery(plans)
         self._draw_work = ground_work(problem) + 30 * problem.n
         # Half of the work is kept for the searches, if there are any.
-        self._affordable = max(1, int(work / self._draw_work / (1 + problem.is_ambiguous)))
+        affordable = work / self._draw_work / (1 + problem.is_ambiguous)
+        self._affordable = max(1, int(min(affordable, most_draws)))
 
     @property
     def can_be_summed(self) -> bool:

@@ -37,8 +37,7 @@ def ground_costs(
     else:
         least = far = Bracket.at(base.between(first.labels, second.labels))
     if needs_least and needs_far and least.value > far.value:
-        # Only a base that borrows Rand's completions can have them the wrong way round.
-        least, far = least.within(0, far.high), far.within(least.low, np.inf)
+        # Each is the distance between some two completions, so the smaller is the better least.
         least, far = least._replace(value=far.value), far._replace(value=least.value)
     return np.array([mix(least, far, alpha) for alpha in alphas])
 

@@ -63,7 +63,7 @@ def _filled(capacities: Floats, amounts: Floats) -> Floats:
     return np.clip(amounts[:, None] - before, 0, capacities)
 
 
-def pair_floors(problem: Problem, work: float) -> Floors:
+def pair_floors(problem: Problem, work: float, risk: float) -> Floors:
     """Average over all pairs if the work allows, and otherwise over a sample of them."""
     n_sets = max(problem.first.n_sets, problem.second.n_sets)
     if n_sets > _MOST_SETS:
@@ -86,8 +86,7 @@ def pair_floors(problem: Problem, work: float) -> Floors:
         p, q = one.masses(xs, ys), other.masses(xs, ys)
         conflict = np.maximum(p[:, -1] + q[:, 0] - 1, 0) + np.maximum(q[:, -1] + p[:, 0] - 1, 0)
         totals += [conflict.sum(), one.disagreement(p, q).sum(), other.disagreement(q, p).sum()]
-    # Hoeffding. The three means share the risk of all the lower bounds.
-    risk = problem.risk * len(problem.alphas) / 3
-    margin = math.sqrt(math.log(1 / risk) / (2 * count)) if is_sampled else 0.0
+    # Hoeffding, with a third of the risk for each mean.
+    margin = math.sqrt(math.log(3 / risk) / (2 * count)) if is_sampled else 0.0
     floors = np.maximum(totals / count - margin, 0)
     return Floors(float(floors[0]), float(floors.max()), is_sampled)

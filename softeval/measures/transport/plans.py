@@ -3,7 +3,16 @@
 import numpy as np
 from scipy import sparse
 
-from softeval.arrays import Floats, Sparse, blocks, from_lengths, layout, row_lengths, row_products
+from softeval.arrays import (
+    Floats,
+    Sparse,
+    blocks,
+    column_sums,
+    from_lengths,
+    layout,
+    row_lengths,
+    row_products,
+)
 from softeval.measures.transport.sides import Side
 
 MAX_SET_PAIRS = 2**24
@@ -54,4 +63,4 @@ class Planner:
     def totals(self, plans: Sparse) -> Floats:
         """The mass that all plans together put on each two sets."""
         shape = self.first.shape[1], self.second.shape[1]
-        return np.bincount(plans.indices, plans.data, plans.shape[1]).reshape(shape)
+        return column_sums(plans).reshape(shape)

@@ -22,7 +22,8 @@ def same_up_to_relabelling(first: Side, second: Side) -> bool:
     the general bounds still hold.
     """
     set_colours = _set_colours(first, second)
-    if not np.array_equal(*(np.sort(colours[colours > 0]) for colours in set_colours)):
+    one, other = (np.sort(colours[colours > 0]) for colours in set_colours)
+    if not np.array_equal(one, other):
         return False
     k = max(first.n_clusters, second.n_clusters)
     focals = [_widened(side.focal, k).astype(np.uint64) for side in (first, second)]

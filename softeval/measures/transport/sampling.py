@@ -40,7 +40,7 @@ class _Sample:
     def numbers(self) -> Ints:
         """Each draw's place in the enumeration of all rough clusterings."""
         lengths = row_lengths(self._side.mass)[self._lottery.random_rows]
-        return np.array(self._places) @ (lengths.prod() // np.cumprod(lengths))
+        return np.asarray(np.array(self._places) @ (lengths.prod() // np.cumprod(lengths)))
 
 
 def sample(problem: Problem) -> Answer:

@@ -23,7 +23,8 @@ class Side:
         self.mass = form.mass
         focal = form.focal
         self.focal = focal[:, np.unique(focal.indices)].sorted_indices()
-        self.n_sets, self.n_clusters = self.focal.shape
+        self.n_sets: int = self.focal.shape[0]
+        self.n_clusters: int = self.focal.shape[1]
         sizes = row_lengths(focal)
         self.lengths: Ints = np.maximum(sizes, 1)
         self.starts: Ints = np.cumsum(self.lengths) - self.lengths

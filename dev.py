@@ -1,0 +1,75 @@
+"""Run a task in a private environment, installing softeval there first.
+
+    python3 dev.py demo       score the iris clusterings in examples/iris
+    python3 dev.py test       run the tests; further arguments go to pytest
+    python3 dev.py lint       run ruff and mypy
+    python3 dev.py bench      run the benchmarks
+    python3 dev.py figures    redraw the figure in docs/
+
+The environment is .venv. Nothing is installed into the system's Python.
+"""
+
+import hashlib
+import importlib.util
+import os
+import subprocess
+import sys
+import tomllib
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+IRIS = ["species", "fuzzy", "possibilistic", "rough", "three_way", "credal"]
+
+# For each task: its dependency group, its folder, and the arguments of each Python run.
+TASKS = {
+    "demo": (None, "examples/iris", [["-m", "softeval", "compare", *(f"{n}.csv" for n in IRIS)]]),
+    "test": ("test", ".", [["-m", "pytest"]]),
+    "lint": (
+        "lint",
+        ".",
+        [["-m", "ruff", "check"], ["-m", "ruff", "format", "--check"], ["-m", "mypy"]],
+    ),
+    "bench": (None, ".", [["benchmarks/run.py"]]),
+    "figures": ("figures", ".", [["docs/figures/sampling_bias.py"]]),
+}
+
+
+def install(group: str | None) -> None:
+    """Install softeval and a dependency group, unless this pyproject.toml has been already."""
+    project = (ROOT / "pyproject.toml").read_bytes()
+    stamp = ENVIRONMENT / f"installed-{group or 'softeval'}"
+    fingerprint = hashlib.sha256(project + bytes(ROOT)).hexdigest()
+    if PYTHON.exists() and stamp.exists() and stamp.read_text() == fingerprint:
+        return
+    print(f"Installing into {ENVIRONMENT} ...", file=sys.stderr)
+    if not PYTHON.exists():
+        # Debian ships venv without ensurepip; there the system's pip fills the environment.
+        has_ensurepip = importlib.util.find_spec("ensurepip") is not None
+        venv.create(ENVIRONMENT, with_pip=has_ensurepip, symlinks=os.name != "nt")
+    has_pip = subprocess.run([PYTHON, "-c", "import pip"], capture_output=True).returncode == 0
+    pip = [PYTHON, "-m", "pip"] if has_pip else [sys.executable, "-m", "pip", "--python", PYTHON]
+    # Older versions of pip cannot read dependency groups.
+    extra = tomllib.loads(project.decode())["dependency-groups"][group] if group else []
+    subprocess.run([*pip, "install", "--quiet", "-e", ROOT, *extra], check=True, stdout=sys.stderr)
+    stamp.write_text(fingerprint)
+
+
+def main(arguments: list[str]) -> int:
+    if not arguments or arguments[0] not in TASKS:
+        print(__doc__, file=sys.stderr)
+        return 2
+    group, folder, runs = TASKS[arguments[0]]
+    try:
+        install(group)
+        for run in runs:
+            subprocess.run([PYTHON, *run, *arguments[1:]], cwd=ROOT / folder, check=True)
+    except subprocess.CalledProcessError as failure:
+        return failure.returncode
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

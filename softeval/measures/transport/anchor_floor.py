@@ -1,0 +1,53 @@
+"""A lower bound on d1 from how differently the two sides look from a hard clustering.
+
+For a metric base, the least and the greatest distance to a fixed clustering each change by no more
+than the Hausdorff cost. So d1 is at least the difference of their expectations on the two sides.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from softeval.measures.transport.expectation import Expectation
+from softeval.measures.transport.problem import Answer, Problem
+from softeval.measures.transport.sides import Side
+from softeval.partitions.hard import HardPartition
+
+_PILOT_DRAWS = 8
+_PILOT_SHARE = 0.3
+
+
+def anchor_floor(problem: Problem, work: float, risk: float, to_beat: float) -> tuple[float, bool]:
+    """The bound, which is 0 if a pilot finds none likely to be useful, and whether it is sampled.
+
+    The pilot only picks the anchor; the bound comes from fresh draws.
+    """
+    sides = problem.first, problem.second
+    one_cluster = HardPartition(np.zeros(problem.n, dtype=np.int64))
+    anchors = [Side(hard._form) for hard in (one_cluster, *(side.form.harden() for side in sides))]
+
+    def seen_from(anchor: Side, side: Side, alphas: tuple[float, ...], is_pilot: bool) -> Answer:
+        # With one alpha, each of the two one-sided statements below gets half the risk.
+        view = replace(problem, first=anchor, second=side, alphas=alphas, confidence=1 - risk)
+        if is_pilot:
+            pilot_work = _PILOT_SHARE * work / (2 * len(anchors))
+            return Expectation(replace(view, n_samples=None), None, pilot_work, _PILOT_DRAWS).bound(
+                alphas
+            )
+        return Expectation(view, None, (1 - _PILOT_SHARE) * work / 2).bound(alphas)
+
+    ends = (0.0, 1.0)
+    # Axes: anchor, side, end.
+    pilots = np.array(
+        [[[b.value for b in seen_from(a, s, ends, True).brackets] for s in sides] for a in anchors]
+    )
+    gaps = pilots[:, 0] - pilots[:, 1]
+    anchor, end = np.unravel_index(np.argmax(np.abs(gaps)), gaps.shape)
+    if abs(gaps[anchor, end]) <= to_beat:
+        return 0.0, False
+    farther, nearer = (
+        seen_from(anchors[anchor], side, (ends[end],), False)
+        for side in (sides if gaps[anchor, end] > 0 else sides[::-1])
+    )
+    floor = farther.brackets[0].low - nearer.brackets[0].high
+    return floor, farther.is_sampled or nearer.is_sampled
