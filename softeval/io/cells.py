@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from softeval.partitions.headers import LABEL
+
 MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"])
 BOOLEANS = {"true": 1.0, "false": 0.0}
 NUMBER = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|[iI]nf)", re.ASCII)
@@ -20,7 +22,7 @@ def _is_unsafe(text: str) -> bool:
     if _PLAIN_INTEGER.fullmatch(text):
         return False
     is_special = text in MISSING or text.lower() in BOOLEANS or NUMBER.fullmatch(text) is not None
-    return is_special or text[0] in "=+-@#'" or text != text.strip()
+    return is_special or text == LABEL or text[0] in "=+-@#'" or text != text.strip()
 
 
 def protect(text: str) -> str:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import codecs
 import csv
 import io
+import re
 from collections import Counter
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -23,6 +24,7 @@ _SEPARATORS = ("\t", ";", ",")
 _LABEL_HEADERS = frozenset(
     ["label", "class", "cluster", "species", "target", "truth", "group", "category", "x", "y", "v1"]
 )
+_QUOTED_NAME = re.compile(r'^"[^"]*"')
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8-sig",
     codecs.BOM_UTF32_LE: "utf-32",
@@ -43,10 +45,34 @@ def read_sheet(path: Path, header: bool | None = None) -> Sheet:
     """Parse a file. ``header`` says whether the first row names the columns, if that is known."""
     import pandas as pd
 
-    rows, lines = _split(_load(path))
-    is_commented = rows[0][0].startswith("#") and rows[0][0] not in MISSING
-    if is_commented:  # as NumPy writes a header
-        rows[0][0] = rows[0][0].lstrip("# ")
+    source = list(io.StringIO(_load(path), newline=""))
+    comments = list(takewhile(lambda line: line.startswith("# ") or line.isspace(), source))
+    separator = _separator(source[len(comments) :])
+    rows, lines = _split(source[len(comments) :], separator, len(comments))
+    if not any(map(any, rows)):
+        raise InputError("the file is empty; give a row for each object")
+    rows = _rectangular(rows, lines)
+    names: list[object] = list(range(len(rows[0])))
+    # NumPy writes its header as a comment.
+    commented = [line[2:] for line in comments if line.startswith("# ")][-1:]
+    remark = [cell.strip() for line in commented for cell in line.strip().split(separator)]
+    if _has_header(rows, path) if header is None else header and not _heads(remark, rows):
+        names, rows, lines = [unprotect(cell) for cell in rows[0]], rows[1:], lines[1:]
+    elif _heads(remark, rows):
+        names = list(remark)
+    if not rows:
+        raise InputError("there is a header but no data; give a row for each object")
+    table = pd.DataFrame(dict(enumerate(map(parse_column, zip(*rows, strict=True)))))
+    return Sheet(table.set_axis(names, axis="columns"), lines)
+
+
+def _heads(remark: list[str], rows: list[list[str]]) -> bool:
+    """Whether a comment names the columns of the numbers below it."""
+    return len(remark) == len(rows[0]) and all(map(is_number, rows[0]))
+
+
+def _rectangular(rows: list[list[str]], lines: list[int]) -> list[list[str]]:
+    """Rows of one length, without the unused columns that spreadsheets save."""
     if len(rows) > 1 and len(rows[0]) == len(rows[1]) - 1 and not any(map(is_number, rows[0])):
         rows[0].insert(0, "")  # R leaves the row names without a header
     for row, line in zip(rows, lines, strict=True):
@@ -55,18 +81,8 @@ def read_sheet(path: Path, header: bool | None = None) -> Sheet:
                 f"line {line} has {len(row)} values and line {lines[0]} has {len(rows[0])}; "
                 "give every row the same columns, with nothing above the header"
             )
-    names: list[object] = list(range(len(rows[0])))
-    if (is_commented or _has_header(rows, path)) if header is None else header:
-        names, rows, lines = [unprotect(cell) for cell in rows[0]], rows[1:], lines[1:]
-    if not rows:
-        raise InputError("there is a header but no data; give a row for each object")
-    columns = [
-        (name, cells)
-        for name, cells in zip(names, zip(*rows, strict=True), strict=True)
-        if any(cells) or (isinstance(name, str) and name)  # spreadsheets save unused columns
-    ]
-    table = pd.DataFrame({place: parse_column(cells) for place, (_, cells) in enumerate(columns)})
-    return Sheet(table.set_axis([name for name, _ in columns], axis="columns"), lines)
+    used = [place for place in range(len(rows[0])) if any(row[place] for row in rows)]
+    return rows if len(used) == len(rows[0]) else [[row[place] for place in used] for row in rows]
 
 
 def _load(path: Path) -> str:
@@ -93,38 +109,36 @@ def _load(path: Path) -> str:
     raise InputError("the text is in an unknown encoding; save it as UTF-8")
 
 
-def _split(text: str) -> tuple[list[list[str]], list[int]]:
+def _split(source: list[str], separator: str, skipped: int) -> tuple[list[list[str]], list[int]]:
     """The rows that hold anything, and their line numbers."""
-    separator = _separator(text)
-    reader = _reader(text, separator)
+    reader = _reader(source, separator)
     rows, lines = [], []
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
             # A lone "" is how pandas writes a missing label, so it is no empty line.
-            if any(cells) or row == [""]:
+            if any(cells) or source[reader.line_num - 1].strip() == '""':
                 rows.append(cells if separator == "," else list(map(with_decimal_point, cells)))
-                lines.append(reader.line_num)
+                lines.append(skipped + reader.line_num)
     except csv.Error as error:
-        raise InputError(f"line {reader.line_num} is not valid CSV ({error})") from None
-    if not any(map(any, rows)):
-        raise InputError("the file is empty; give a row for each object")
+        raise InputError(f"line {skipped + reader.line_num} is not valid CSV ({error})") from None
     return rows, lines
 
 
-def _reader(text: str, separator: str) -> Any:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+def _reader(source: list[str], separator: str) -> Any:
+    # Without `strict`, an unclosed quote would swallow the rest of the file.
+    return csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
 
 
-def _separator(text: str) -> str:
+def _separator(source: list[str]) -> str:
     """The first separator that splits each of the first rows, with spaces only between numbers."""
-    head = [line for line in text[:65536].splitlines() if line.strip()][:20]
+    head = list(islice((line for line in source if not line.isspace()), 20))
     for separator in _SEPARATORS:
         with suppress(csv.Error):
-            if all(len(row) > 1 for row in _reader("\n".join(head[:-1] or head), separator)):
+            if all(len(row) > 1 for row in _reader(head, separator)):
                 return separator
-    body = [line.split() for line in head[1:-1] or head[-1:]]
-    return " " if all(len(row) > 1 and all(map(is_number, row[1:])) for row in body) else ","
+    body = [_QUOTED_NAME.sub("0", line).split() for line in head[1:] or head]
+    return " " if all(len(row) > 1 and all(map(is_number, row)) for row in body) else ","
 
 
 def _has_header(rows: list[list[str]], path: Path) -> bool:
@@ -139,6 +153,8 @@ def _has_header(rows: list[list[str]], path: Path) -> bool:
     is_numeric = [bool(cells) and all(map(is_number, cells)) for cells in columns]
     is_word = [cell not in MISSING and not is_number(cell) for cell in first]
     if any(numeric and word for numeric, word in zip(is_numeric, is_word, strict=True)):
+        if any(is_number(cell) and not cell.isdigit() for cell in first) or is_number(first[0]):
+            raise _unclear_header(first)  # more likely a row with a mistake in it
         return True
     if all(is_numeric) or not any(is_word):
         return _is_numbered_header(first, columns)

@@ -50,6 +50,8 @@ def write(partition: Any, path: str | os.PathLike[str]) -> None:
         draft.replace(target)
     except OSError as error:
         raise InputError(f"{file}: cannot write the file: {error.strerror}") from None
+    except UnicodeEncodeError as error:
+        raise InputError(f"{file}: cannot write {shown(error.object)} as UTF-8") from None
     finally:
         with suppress(OSError):
             draft.unlink()

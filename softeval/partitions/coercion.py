@@ -73,6 +73,8 @@ def as_partition(obj: Any, kind: str | None = None, **options: Any) -> Partition
     kind = kind or implied_kind or next(by_option, None)
     if transpose is None and implied_kind is None and kind in (None, "fuzzy"):
         transpose = lies_on_its_side(data)
+    if transpose and (implied_kind is not None or data.ndim != 2):
+        raise InputError("transpose=True applies to a plain matrix only; leave it out")
     if transpose:
         data = data.T
         implied = {"ids": None, "clusters": implied.get("ids"), **_ids_from_header(implied)}

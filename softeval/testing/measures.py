@@ -11,12 +11,13 @@ import numpy as np
 
 from softeval.analysis.requests import parse_request
 from softeval.arrays import Ints
-from softeval.errors import SoftevalWarning, check_rng
+from softeval.errors import SoftevalWarning, check_choice, check_rng
 from softeval.partitions.base import Partition
 from softeval.partitions.credal import CredalPartition
 from softeval.partitions.fuzzy import FuzzyPartition
 from softeval.partitions.hard import HardPartition
 from softeval.partitions.rough import RoughPartition
+from softeval.registry import VIEWS
 from softeval.results import Bounds, Estimate
 from softeval.testing.classical import classical_similarities
 from softeval.testing.samples import BUILT_IN_KINDS, random_partition
@@ -29,7 +30,11 @@ Scores = dict[str, Bounds]
 
 
 def check_measure(
-    measure: str | Callable[..., Any], *, properties: Iterable[str] | None = None, rng: Any = 0
+    measure: str | Callable[..., Any],
+    *,
+    properties: Iterable[str] | None = None,
+    view: str | None = None,
+    rng: Any = 0,
 ) -> None:
     """Check a registered measure on random partitions of every pair of built-in kinds.
 
@@ -40,8 +45,8 @@ def check_measure(
     ----------
     measure
         The measure, or its name with any options, as in ``"soft_nmi:method=sami"``.
-    properties
-        The claims to check, in place of the registered ones.
+    properties, view
+        What to check in place of the registered ones, which describe the default options.
     rng
         A seed or a NumPy generator.
     """
@@ -49,7 +54,7 @@ def check_measure(
     claims = subject.info.properties if properties is None else properties
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", SoftevalWarning)
-        subject.check_what_every_measure_owes()
+        subject.check_what_every_measure_owes(view or subject.info.view)
         for claim in sorted(claims):
             subject.check_claim(claim)
 
@@ -58,12 +63,23 @@ def _reordered(rows: Ints, partition: Partition) -> Partition:
     return partition._take(rows, None)
 
 
+def _view_alone(view: str, partition: Partition) -> Partition:
+    """Another partition with the same view."""
+    form = partition.to_credal()
+    if view == "memberships":
+        return FuzzyPartition(form.memberships()[:, : form.n_clusters], noise=True)
+    if view == "sets":
+        return RoughPartition(form.sets()[:, : form.n_clusters])
+    return form
+
+
 class _Subject:
     def __init__(self, measure: str | Callable[..., Any], rng: np.random.Generator) -> None:
         self._request, self._rng = parse_request(measure), rng
         self.info = self._request.info
 
-    def check_what_every_measure_owes(self) -> None:
+    def check_what_every_measure_owes(self, view: str) -> None:
+        check_choice("view", view, VIEWS)
         low, high = self.info.bounds
         is_ever_defined = False
         for first, second in self._pairs():
@@ -76,7 +92,7 @@ class _Subject:
             variants: dict[str, Callable[[Partition], Partition]] = {
                 "changes with the names of the clusters": self._relabelled,
                 "changes with the order of the objects": partial(_reordered, order),
-                f"reads more than its view, {self.info.view!r}": self._view_alone,
+                f"reads more than its view, {view!r}": partial(_view_alone, view),
             }
             for failure, change in variants.items():
                 changed = self._scores(change(first), change(second))
@@ -141,15 +157,6 @@ class _Subject:
     def _relabelled(self, partition: Partition) -> Partition:
         form = partition.to_credal()
         return CredalPartition(form.mass, form.focal[:, self._rng.permutation(form.n_clusters)])
-
-    def _view_alone(self, partition: Partition) -> Partition:
-        """Another partition with the same view."""
-        form = partition.to_credal()
-        if self.info.view == "memberships":
-            return FuzzyPartition(form.memberships()[:, : form.n_clusters], noise=True)
-        if self.info.view == "sets":
-            return RoughPartition(form.sets()[:, : form.n_clusters])
-        return form
 
     def _scores(self, first: Partition, second: Partition, part: str = "") -> Scores:
         """Each number of the result as a range, so that estimates can be compared too."""

@@ -1,0 +1,41 @@
+"""Values computed from the definitions; "confirmed_by" names a package that gave the same."""
+
+import pytest
+from support import REFERENCE, stored
+
+import softeval as se
+
+CASES = [
+    pytest.param(
+        case["reference"],
+        case["candidate"],
+        expected,
+        id="-".join(
+            map(
+                str,
+                [
+                    case["reference"],
+                    case["candidate"],
+                    expected["measure"],
+                    *expected["options"].values(),
+                ],
+            )
+        ),
+    )
+    for case in REFERENCE["cases"]
+    for expected in case["expected"]
+]
+
+
+@pytest.mark.parametrize(("reference", "candidate", "expected"), CASES)
+def test_reference_value(reference, candidate, expected):
+    measure = expected["measure"]
+    result = getattr(se, measure)(stored(reference), stored(candidate), **expected["options"])
+    if measure == "transport":
+        assert (result.exact, result.method, result.confidence) == (True, "exact", 1)
+        result = [result.d0, result.d1]
+    elif measure == "pair_counts":
+        result = [result.a, result.b, result.c, result.d]
+    else:
+        assert type(result) is float
+    assert result == pytest.approx(expected["value"], rel=0, abs=1e-9)

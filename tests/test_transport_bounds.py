@@ -1,0 +1,215 @@
+"""The bounds hold, and are as tight as the docs say."""
+
+import math
+from itertools import product
+
+import definitions
+import numpy as np
+import pytest
+from support import IRIS, KIND_PAIRS, all_sets, contains, draw, stored, widths
+
+import softeval as se
+from softeval.measures.transport import pair_floor, plans, table_floor
+from softeval.measures.transport.bases import choose_base, pairs_together
+from softeval.measures.transport.problem import pose
+from softeval.testing import random_partition
+
+CASES_FOR_EACH_PAIR_OF_KINDS = 60
+
+
+def problem(r, c, base="rand"):
+    forms = (se.as_partition(p).to_credal() for p in (r, c))
+    return pose(*forms, (0, 1), False, base, "bounds", 0.95, 0.01, 1e9, None, 0)
+
+
+def few_outcomes(kinds, rng):
+    """Two small partitions that have at most 16 rough clusterings each."""
+    while True:
+        pair = draw(kinds, rng.integers(3, 7), rng)
+        if all(np.diff(p.to_credal().mass.indptr).prod() <= 16 for p in pair):
+            return pair
+
+
+@pytest.mark.parametrize("kinds", KIND_PAIRS, ids="-".join)
+def test_forced_bounds_contain_the_exact_value(kinds, rng):
+    bases = ["rand"] * 5 + ["partition", "partition", "jaccard", "vi", definitions.rand_distance]
+    unlucky = 0
+    for case in range(CASES_FOR_EACH_PAIR_OF_KINDS):
+        r, c = few_outcomes(kinds, rng)
+        base, measure = bases[case % 10], se.distributional if case % 7 == 0 else se.transport
+        exact = measure(r, c, base=base, method="exact", max_work=1e11)
+        work = rng.choice([1, 1e7, 1e8, 3e8])
+        t = measure(r, c, base=base, method="bounds", max_work=work, rng=rng)
+        assert t.method == "bounds"
+        assert t.d0_bounds.low <= t.d0 <= min(t.d0_bounds.high, t.d1)
+        assert t.d1_bounds.low <= t.d1 <= t.d1_bounds.high
+        assert t.exact == (t.confidence == 1 and max(widths(t)) == 0)
+        if not contains(t, exact.d0, exact.d1):
+            assert t.confidence < 1, (case, t, exact)
+            unlucky += 1
+    assert unlucky <= 0.05 * CASES_FOR_EACH_PAIR_OF_KINDS
+
+
+@pytest.mark.parametrize("kinds", KIND_PAIRS, ids="-".join)
+def test_bounds_hold_for_any_alpha(kinds, rng):
+    for base in ("rand", "partition"):
+        (r, c), alpha = few_outcomes(kinds, rng), rng.random()
+        exact = se.transport_distance(r, c, alpha=alpha, base=base, method="exact").value
+        found = se.transport_distance(r, c, alpha=alpha, base=base, method="bounds", rng=rng)
+        assert found.low - 1e-9 <= exact <= found.high + 1e-9
+
+
+@pytest.mark.parametrize("base", ["rand", "partition"])
+@pytest.mark.parametrize("k", [3, 4, 11])
+def test_searches_against_labels_are_exact_and_hold_when_cut_short(base, k, rng):
+    for _ in range(40):
+        r = random_partition("hard", 24, rng.integers(2, 5), outliers=rng.random() < 0.5, rng=rng)
+        upper = np.eye(k + 1)[rng.integers(k + 1, size=24), :k]
+        upper[:7] = (rng.random((4, k)) < 3 / (k + 1))[rng.integers(4, size=7)]
+        if np.maximum(upper.sum(axis=1), 1).prod() > 20_000:
+            continue
+        c = se.RoughPartition(upper)
+        exact = se.transport(r, c, base=base, method="exact", max_work=1e11)
+        t = se.transport(r, c, base=base, method="bounds")
+        assert t.exact
+        assert contains(t, exact.d0, exact.d1)
+        assert contains(se.transport(r, c, base=base, method="bounds", max_work=1), t.d0, t.d1)
+
+
+@pytest.mark.parametrize("base", definitions.BASES)
+def test_two_rough_sides(base, rng):
+    for _ in range(60):
+        r, c = draw(["rough", "rough"], 8, rng)
+        for measure in (se.transport, se.distributional):
+            exact = measure(r, c, base=base, method="exact", max_work=1e11)
+            t = measure(r, c, base=base, method="bounds", max_work=1e8)
+            assert contains(t, exact.d0, exact.d1)
+            assert base != "rand" or t.d0_bounds == pytest.approx([exact.d0] * 2)
+
+
+def test_sampled_bounds_fail_no_more_often_than_allowed(rng):
+    # One fair coin decides a distance of 0 or 1, which is where the inequality is tightest.
+    # Forty more outcomes that change nothing keep the mean from being summed.
+    others = 40
+    mass = np.zeros((2, 1 + others))
+    mass[0, 0], mass[1, 0], mass[1, 1:] = 1, 0.5, 0.5 / others
+    results = [
+        se.transport(
+            [0, 0], mass, base="jaccard", method="bounds", n_samples=40, confidence=0.9, rng=rng
+        )
+        for _ in range(300)
+    ]
+    assert {t.confidence for t in results} == {0.9}
+    assert np.mean([not contains(t, 0.5, 0.5) for t in results]) <= 0.1
+    assert np.median([widths(t) for t in results]) == pytest.approx(
+        2 * math.sqrt(math.log(40) / 80)
+    )
+
+
+@pytest.mark.parametrize("name", definitions.BASES)
+def test_facts_about_each_base(name, rng):
+    for _ in range(300):
+        n = rng.integers(2, 14)
+        base, (a, b) = choose_base(name, n), rng.integers(-1, rng.integers(1, 5), size=(2, n))
+        distance, rand = base.between(a, b), choose_base("rand", n).between(a, b)
+        for together in (0, pairs_together(b)):
+            assert base.floor(rand, together) <= distance + 1e-12
+            assert base.ceiling(rand, together) >= distance - 1e-12
+        for i, j in product(range(-1, 4), repeat=2):
+            moved_a, moved_b = np.append(i, a[1:]), np.append(j, b[1:])
+            assert abs(base.between(moved_a, moved_b) - distance) <= base.step() + 1e-12
+        step = base.step(pairs_together(b))
+        assert abs(base.between(np.append(0, a[1:]), b) - distance) <= step + 1e-12
+
+
+def test_plans_are_optimal_and_greedy_ones_feasible(rng):
+    for _ in range(20):
+        first, second = (p.to_credal().mass for p in draw(["credal", "possibilistic"], 6, rng, 5))
+        costs = rng.integers(-3, 4, size=(first.shape[1], second.shape[1])).astype(float)
+        rows = list(zip(first.toarray(), second.toarray(), strict=True))
+        best = sum(definitions.optimal_transport(p, q, costs) for p, q in rows)
+        for optimal in (True, False):
+            found, bound = plans.Planner(first, second).plan(costs, optimal)
+            found = found.toarray().reshape(6, *costs.shape)
+            assert found.min() >= 0
+            assert found.sum(axis=2) == pytest.approx(first.toarray())
+            assert found.sum(axis=1) == pytest.approx(second.toarray())
+            assert bound <= best + 1e-9
+            assert not optimal or [bound, (found * costs).sum()] == pytest.approx([best, best])
+
+
+def test_table_floors_stay_below_values_known_at_real_sizes(rng):
+    for n in (50, 5000):
+        labels = rng.integers(3, size=n)
+        u = 0.7 * np.eye(3)[labels] + 0.3 * rng.dirichlet(np.ones(4), n)[:, :3]
+        soft = se.FuzzyPartition(u, noise=True)
+        assert table_floor.rand_floor(problem(soft, soft), 1e9) == 0
+        assert table_floor.moves_floor(problem(soft, soft, "partition"), 1e9) == pytest.approx(0)
+        rand = table_floor.rand_floor(problem(labels, soft), 1e9)
+        moves = table_floor.moves_floor(problem(labels, soft, "partition"), 1e9)
+        assert rand <= se.transport(labels, soft).d0 + 1e-12
+        assert moves <= se.transport(labels, soft, base="partition", rng=rng).d0_bounds.high
+    assert rand > 0.9 * se.transport(labels, soft).d0
+    assert moves > 0.9 * (1 - u[np.arange(n), labels].mean())
+
+
+def test_pair_floor_is_the_mean_conflict_whether_summed_or_sampled(rng):
+    r, c = (random_partition(kind, 600, rng=rng) for kind in ("credal", "fuzzy"))
+    summed, sampled = (pair_floor.pair_floors(problem(r, c), work, 0.01) for work in (1e10, 1))
+    assert (summed.is_sampled, sampled.is_sampled) == (False, True)
+    assert summed.d0 == pytest.approx(1 - se.rand_alpha(r, c, alpha=0))
+    assert summed.d0 - 0.03 < sampled.d0 < summed.d0
+    assert summed.d1 - 0.03 < sampled.d1 < summed.d1
+
+
+@pytest.mark.parametrize(
+    ("other", "low", "high"), [("iris_fcm_m15", 0.0975, 0.1106), ("iris_fcm_k4", 0.0918, 0.1569)]
+)
+def test_fuzzy_iris_brackets(other, low, high):
+    t = se.transport(stored("iris_fcm"), stored(other))
+    assert (t.method, t.exact, t.confidence) == ("bounds", False, 1)
+    assert low <= t.d0_bounds.low <= t.d1_bounds.high <= high
+
+
+def test_credal_iris():
+    ecm = stored("iris_ecm")
+    assert max(widths(se.transport(stored("iris_species"), ecm, rng=0))) < 0.01
+    t = se.transport(ecm, se.read(IRIS / "credal_outliers.csv"), rng=0)
+    assert 0 < t.d0_bounds.low < t.d0_bounds.high < t.d1_bounds.low < t.d1_bounds.high < 0.25
+
+
+def test_100_000_objects(rng):
+    n = 100_000
+    rough = se.transport(rng.integers(5, size=n), rng.random((n, 5)) < 0.5, rng=rng)
+    assert max(widths(rough)) < 0.002
+    credal = se.CredalPartition(rng.dirichlet(np.ones(16), n), all_sets(4))
+    assert max(widths(se.transport(rng.integers(4, size=n), credal, rng=rng))) < 0.01
+
+
+def test_tolerance_and_budget_only_change_the_width():
+    r, c = stored("iris_species"), stored("iris_ecm")
+    results = [
+        se.transport(r, c, rng=1, **options)
+        for options in ({"tol": 0.02}, {"tol": 0.05}, {"max_work": 1e7}, {"max_work": 1})
+    ]
+    found = [max(widths(t)) for t in results]
+    assert found == sorted(found)
+    assert found[0] <= 0.02 < found[1] <= 0.05
+    assert all(contains(t, results[0].d0, results[0].d1) for t in results)
+
+
+def test_the_seed_decides_the_result(monkeypatch):
+    def run(seed, threads):
+        monkeypatch.setenv("SOFTEVAL_NUM_THREADS", threads)
+        return se.transport(stored("iris_pcm"), stored("iris_ecm"), max_work=3e8, rng=seed)
+
+    assert run(5, "1") == run(5, "4") != run(6, "1")
+
+
+def test_a_callable_gets_a_coupled_estimate_and_trivial_bounds():
+    from sklearn.metrics import rand_score
+
+    r, c = stored("iris_fcm"), stored("iris_fcm_m15")
+    t = se.transport(r, c, base=lambda a, b: 1 - rand_score(a, b), n_samples=200, rng=0)
+    assert (t.d0_bounds, t.exact) == ((0, math.inf), False)
+    assert t.d0 == pytest.approx(0.1106, abs=0.01)
