@@ -9,7 +9,7 @@ import pytest
 from support import IRIS, KIND_PAIRS, all_sets, contains, draw, stored, widths
 
 import softeval as se
-from softeval.measures.transport import pair_floor, plans, table_floor
+from softeval.measures.transport import moves, pair_floor, plans, table_floor
 from softeval.measures.transport.bases import choose_base, pairs_together
 from softeval.measures.transport.problem import pose
 from softeval.testing import random_partition
@@ -74,6 +74,16 @@ def test_searches_against_labels_are_exact_and_hold_when_cut_short(base, k, rng)
         assert t.exact
         assert contains(t, exact.d0, exact.d1)
         assert contains(se.transport(r, c, base=base, method="bounds", max_work=1), t.d0, t.d1)
+
+
+def test_the_relaxed_program_brackets_the_integer_one(rng, monkeypatch):
+    cases = [draw(["hard", "rough"], 60, rng, 5) for _ in range(30)]
+    exact = [se.transport(*case, base="partition", method="exact") for case in cases]
+    for limit, value in (("_ROOT_WORK_PER_SQUARED_ENTRY", 1e30), ("_MOST_ENTRIES", 0)):
+        monkeypatch.setattr(moves, limit, value)
+        for case, known in zip(cases, exact, strict=True):
+            t = se.transport(*case, base="partition", method="bounds")
+            assert contains(t, known.d0, known.d1)
 
 
 @pytest.mark.parametrize("base", definitions.BASES)
@@ -146,11 +156,11 @@ def test_table_floors_stay_below_values_known_at_real_sizes(rng):
         assert table_floor.rand_floor(problem(soft, soft), 1e9) == 0
         assert table_floor.moves_floor(problem(soft, soft, "partition"), 1e9) == pytest.approx(0)
         rand = table_floor.rand_floor(problem(labels, soft), 1e9)
-        moves = table_floor.moves_floor(problem(labels, soft, "partition"), 1e9)
+        moved = table_floor.moves_floor(problem(labels, soft, "partition"), 1e9)
         assert rand <= se.transport(labels, soft).d0 + 1e-12
-        assert moves <= se.transport(labels, soft, base="partition", rng=rng).d0_bounds.high
+        assert moved <= se.transport(labels, soft, base="partition", rng=rng).d0_bounds.high
     assert rand > 0.9 * se.transport(labels, soft).d0
-    assert moves > 0.9 * (1 - u[np.arange(n), labels].mean())
+    assert moved > 0.9 * (1 - u[np.arange(n), labels].mean())
 
 
 def test_pair_floor_is_the_mean_conflict_whether_summed_or_sampled(rng):

@@ -126,11 +126,12 @@ def _search_orders(
     while depth >= 0:
         if work > max_work:
             return best, bound
-        work += 4 * (cell_start[last] - cell_start[first]) + 4 * m
+        work += 2 * (last - first) + 2 * m
         most[:] = 0
         for cell in range(first, last):
             if taken_at[cell - first] >= depth:
                 taken_at[cell - first] = m + 1
+                work += 3 * (cell_start[cell + 1] - cell_start[cell])
                 for entry in range(cell_start[cell], cell_start[cell + 1]):
                     most[entry_slot[entry] - offset] += size[cell]
         key = -1

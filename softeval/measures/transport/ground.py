@@ -5,7 +5,7 @@ import numpy as np
 from softeval.arrays import Floats
 from softeval.measures.transport.against_hard import AgainstHard
 from softeval.measures.transport.bases import Moves, Rand
-from softeval.measures.transport.moves import PROGRAM_WORK
+from softeval.measures.transport.moves import program_work
 from softeval.measures.transport.problem import Bracket, Effort, Problem
 from softeval.measures.transport.sides import Rough
 from softeval.measures.transport.two_rough import TwoRough
@@ -55,11 +55,16 @@ def ground_work(problem: Problem) -> float:
     if not problem.is_ambiguous:
         return base.call_work()
     work = 200_000 + 200.0 * problem.n
+    for side, other in ((first, second), (second, first)):
+        if side.form.is_ambiguous:
+            n_entries = min(problem.n, side.n_sets * (other.n_clusters + 1)) * side.mean_length
+            work += n_entries * (100 + 60 * side.mean_length)
+            work += program_work(n_entries) * isinstance(base, Moves)
     if not isinstance(base, Rand):
-        work += 2 * base.call_work() + PROGRAM_WORK * isinstance(base, Moves)
+        work += 2 * base.call_work()
     if problem.is_doubly_ambiguous:
         n_cells = min(problem.n, first.n_sets * second.n_sets)
-        n_options = n_cells * first.lengths.mean() * second.lengths.mean()
+        n_options = n_cells * first.mean_length * second.mean_length
         n_pairs = (first.n_clusters + 1) * (second.n_clusters + 1)
-        work = 5 * work + n_options * (300 + 5 * min(n_pairs, n_options)) + 200 * n_pairs
+        work = 4 * work + n_options * (300 + 5 * min(n_pairs, n_options)) + 200 * n_pairs
     return float(work)

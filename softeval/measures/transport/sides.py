@@ -31,6 +31,7 @@ class Side:
         self.choices: Ints = np.full(self.lengths.sum(), -1, dtype=np.int64)
         self.choices[np.repeat(sizes > 0, self.lengths)] = self.focal.indices
         self.first_choice: Ints = self.choices[self.starts]
+        self.mean_length = float((self.mass @ self.lengths).mean())
 
     def choices_of(self, focal_set: int) -> Ints:
         start = self.starts[focal_set]
