@@ -10,7 +10,6 @@ The environment is .venv. Nothing is installed into the system's Python.
 """
 
 import hashlib
-import importlib.util
 import os
 import subprocess
 import sys
@@ -46,9 +45,9 @@ def install(group: str | None) -> None:
         return
     print(f"Installing into {ENVIRONMENT} ...", file=sys.stderr)
     if not PYTHON.exists():
-        # Debian ships venv without ensurepip; there the system's pip fills the environment.
-        has_ensurepip = importlib.util.find_spec("ensurepip") is not None
-        venv.create(ENVIRONMENT, with_pip=has_ensurepip, symlinks=os.name != "nt")
+        venv.create(ENVIRONMENT, symlinks=os.name != "nt")
+        # This may fail: Debian ships venv without ensurepip. Then the system's pip does the work.
+        subprocess.run([PYTHON, "-m", "ensurepip"], capture_output=True)
     has_pip = subprocess.run([PYTHON, "-c", "import pip"], capture_output=True).returncode == 0
     pip = [PYTHON, "-m", "pip"] if has_pip else [sys.executable, "-m", "pip", "--python", PYTHON]
     # Older versions of pip cannot read dependency groups.

@@ -98,6 +98,8 @@ def test_a_kind_that_knows_no_ids_is_still_aligned(scratch_registry):
     p = se.as_partition(pd.Series([-2, 5, -3], index=list("acb")), "signs")
     assert (p.kind, p.n_clusters) == ("signs", 2)
     assert se.rand_index({"a": 0, "b": 0, "c": 1}, p) == 1
+    shuffled = pd.Series([-2, 5, -3], index=[2, 0, 1])
+    assert se.rand_index(shuffled < 0, se.as_partition(shuffled, "signs")) == 1
 
 
 def test_names_cannot_be_replaced():

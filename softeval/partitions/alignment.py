@@ -66,12 +66,18 @@ def aligned_forms(
             "there is only 1 object, and a comparison needs at least two objects; "
             "give a row for each object (transpose=True if they are in columns)"
         )
-    return first._form, second._form
+    return _form_with_ids(first), _form_with_ids(second)
 
 
 def _ids_of(partition: Partition) -> Names | None:
     ids: Any = partition.ids  # a plugin may hold them in a list or an array
     return ids if isinstance(ids, tuple) else check_ids(ids, partition.n_objects)
+
+
+def _form_with_ids(partition: Partition) -> CredalPartition:
+    """A plugin's form may lack its ids, and would then be aligned differently a second time."""
+    form, ids = partition._form, _ids_of(partition)
+    return form if form.ids is ids else form._take(None, ids)
 
 
 def _renamed(partition: Partition, ids: Names | None) -> Partition:

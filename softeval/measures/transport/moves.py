@@ -104,7 +104,7 @@ def _rounded(amounts: Floats, cells: Cells) -> Ints:
     totals = np.rint(np.cumsum(np.maximum(amounts, 0)))
     totals = np.clip(totals, (ends - cells.size)[cells.entry_cell], ends[cells.entry_cell])
     totals[cells.cell_start[1:] - 1] = ends
-    return np.diff(totals, prepend=0).astype(np.int64)
+    return np.asarray(np.diff(totals, prepend=0), dtype=np.int64)
 
 
 def _bound_from_sure_objects(rough: Rough, classes: Ints) -> float:
