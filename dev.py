@@ -6,7 +6,7 @@
     python3 dev.py bench      run the benchmarks
     python3 dev.py figures    redraw the figure in docs/
 
-The environment is .venv. Nothing is installed into the system's Python.
+The environment is .devenv. Nothing is installed into the system's Python.
 """
 
 import hashlib
@@ -18,7 +18,7 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-ENVIRONMENT = ROOT / ".venv"
+ENVIRONMENT = ROOT / ".devenv"  # not .venv, which is the user's own, and which tox may write
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 IRIS = ["species", "fuzzy", "possibilistic", "rough", "three_way", "credal"]
 
