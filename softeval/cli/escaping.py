@@ -2,7 +2,8 @@
 
 import re
 
-_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#!:@]|(?<![^\W_])_|_(?![^\W_])")
+# A colon matters only in a link or an emoji, and an underscore only at the edge of a word.
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#!@]|:(?=//|[\w+-]+:)|(?<![^\W_])_|_(?![^\W_])")
 _LATEX = str.maketrans(
     {
         **{character: "\\" + character for character in "&%$#_{}"},
