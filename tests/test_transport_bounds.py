@@ -190,8 +190,9 @@ def test_credal_iris():
 
 def test_100_000_objects(rng):
     n = 100_000
-    rough = se.transport(rng.integers(5, size=n), rng.random((n, 5)) < 0.5, rng=rng)
-    assert max(widths(rough)) < 0.002
+    for n_classes in (2, 5):
+        rough = se.transport(rng.integers(n_classes, size=n), rng.random((n, 5)) < 0.6)
+        assert max(widths(rough)) < 0.002
     credal = se.CredalPartition(rng.dirichlet(np.ones(16), n), all_sets(4))
     assert max(widths(se.transport(rng.integers(4, size=n), credal, rng=rng))) < 0.01
 

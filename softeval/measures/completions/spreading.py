@@ -9,6 +9,7 @@ from softeval.measures.completions.cells import Cells
 from softeval.measures.jit import kernel
 
 _MOST_STORED = 20_000_000
+_MOST_STEPS = 20_000
 
 
 @kernel
@@ -117,6 +118,46 @@ def _tighten(low: Ints, high: Ints, total: int) -> bool:
 
 
 @kernel
+def _two_group_bound(cells: Cells, slack: int, max_work: int) -> int:
+    """A bound for two groups of weight 2, where boxes do poorly because the sum is flat.
+
+    It is then -|x|², with x the difference of their loads, so at most |m|² - 2m·x for any m.
+    Frank-Wolfe steps towards the shortest x give m.
+    """
+    groups = [
+        g for g in range(len(cells.group_weight)) if cells.group_cells[g + 1] > cells.group_cells[g]
+    ]
+    bound, k = 1 << 62, cells.n_clusters
+    if len(groups) != 2 or cells.group_weight[groups[0]] != 2 or cells.group_weight[groups[1]] != 2:
+        return bound
+    x, m, corner = np.zeros(k), np.zeros(k, np.int64), np.zeros(k, np.int64)
+    for step in range(1 + min(_MOST_STEPS, max_work // (20 * len(cells.entry_slot) + 20 * k))):
+        for i in range(k):
+            m[i], corner[i] = round(x[i]), 0
+        for cell in range(len(cells.size)):
+            sign, best = 1 if cell < cells.group_cells[groups[1]] else -1, -1
+            for entry in range(cells.cell_start[cell], cells.cell_start[cell + 1]):
+                cluster = cells.slot_cluster[cells.entry_slot[entry]]
+                if best < 0 or sign * x[cluster] < sign * x[best]:
+                    best = cluster
+            corner[best] += sign * cells.size[cell]
+        # Rounding keeps the order of x, so the corner minimises m·x as well.
+        dual, length, along, distance = 0, 0.0, 0.0, 1e-9
+        for i in range(k):
+            dual += m[i] * (m[i] - 2 * corner[i])
+            length += x[i] ** 2
+            along += x[i] * (x[i] - corner[i])
+            distance += (x[i] - corner[i]) ** 2
+        bound = min(bound, dual)
+        if step > 0 and bound + length <= slack / 2:
+            break
+        share = min(max(along / distance, 0.0), 1.0) if step else 1.0
+        for i in range(k):
+            x[i] += share * (corner[i] - x[i])
+    return bound
+
+
+@kernel
 def maximise_disagreement(cells: Cells, slack: int, max_work: int) -> tuple[int, int, Ints]:
     """Maximise the sum of a² over clusters less that of weight * T² over slots.
 
@@ -136,7 +177,7 @@ def maximise_disagreement(cells: Cells, slack: int, max_work: int) -> tuple[int,
             whole[0, cluster] += cells.size[cell]
     boxes, heap = [whole], [(0, 0, 0)]  # each item: -bound, box, cluster to halve
     heap.pop()
-    best, work, next_box, bound = -(1 << 62), 0, 0, 1 << 62
+    best, work, next_box, bound = -(1 << 62), 0, 0, _two_group_bound(cells, slack, max_work)
     while True:
         while next_box < len(boxes):
             low, high = boxes[next_box][0], boxes[next_box][1]
