@@ -37,6 +37,12 @@ def append_column(matrix: Sparse, column: NDArray[Any]) -> Sparse:
     return sparse.hstack([matrix, compress(column[:, None])], format="csr")
 
 
+def widened(matrix: Sparse, width: int) -> Sparse:
+    """The matrix with empty columns added up to this width, sharing its data."""
+    parts = matrix.data, matrix.indices, matrix.indptr
+    return sparse.csr_array(parts, shape=(matrix.shape[0], width))
+
+
 def row_lengths(matrix: Sparse) -> Ints:
     """The number of stored entries in each row."""
     return np.asarray(np.diff(matrix.indptr), dtype=np.int64)

@@ -52,23 +52,25 @@ def read_sheet(path: Path, header: bool | None = None) -> Sheet:
     if not any(map(any, rows)):
         raise InputError("the file is empty; give a row for each object")
     rows = _rectangular(rows, lines)
-    names: list[object] = list(range(len(rows[0])))
-    # NumPy writes its header as a comment.
-    commented = [line[2:] for line in comments if line.startswith("# ")][-1:]
-    remark = [cell.strip() for line in commented for cell in line.strip().split(separator)]
-    if _has_header(rows, path) if header is None else header and not _heads(remark, rows):
+    commented = _commented_header(comments, separator, rows[0])
+    if header is None:
+        header = _has_header(rows, path)
+    elif commented:
+        header = False  # the comment is the header, so the first row is data
+    names: list[object] = list(commented or range(len(rows[0])))
+    if header:
         names, rows, lines = [unprotect(cell) for cell in rows[0]], rows[1:], lines[1:]
-    elif _heads(remark, rows):
-        names = list(remark)
     if not rows:
         raise InputError("there is a header but no data; give a row for each object")
     table = pd.DataFrame(dict(enumerate(map(parse_column, zip(*rows, strict=True)))))
     return Sheet(table.set_axis(names, axis="columns"), lines)
 
 
-def _heads(remark: list[str], rows: list[list[str]]) -> bool:
-    """Whether a comment names the columns of the numbers below it."""
-    return len(remark) == len(rows[0]) and all(map(is_number, rows[0]))
+def _commented_header(comments: list[str], separator: str, first: list[str]) -> list[str]:
+    """The names in the last comment, where NumPy puts them, if they fit the numbers below."""
+    last = [line[2:] for line in comments if line.startswith("# ")][-1:]
+    names = [cell.strip() for line in last for cell in line.strip().split(separator)]
+    return names if len(names) == len(first) and all(map(is_number, first)) else []
 
 
 def _rectangular(rows: list[list[str]], lines: list[int]) -> list[list[str]]:

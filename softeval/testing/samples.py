@@ -71,9 +71,9 @@ def random_data(
 
 def _sets(n: int, k: int, rng: np.random.Generator) -> Bools:
     """Non-empty sets, about half of them single."""
-    sets: Bools = rng.random((n, k)) < rng.choice(
-        [0, 0.5, 0.8], (n, 1), p=[0.3, 0.5, 0.2]
-    ) * 3 / max(k, 3)
+    draws = rng.random((n, k))
+    density = rng.choice([0, 0.5, 0.8], (n, 1), p=[0.3, 0.5, 0.2])
+    sets: Bools = draws < density * 3 / max(k, 3)
     sets[np.arange(n), rng.integers(k, size=n)] = True
     return sets
 

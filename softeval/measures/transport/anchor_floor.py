@@ -13,6 +13,7 @@ from softeval.measures.transport.problem import Answer, Problem
 from softeval.measures.transport.sides import Side
 from softeval.partitions.hard import HardPartition
 
+_ENDS = (0.0, 1.0)
 _PILOT_DRAWS = 8
 _PILOT_SHARE = 0.3
 
@@ -24,29 +25,28 @@ def anchor_floor(problem: Problem, work: float, risk: float, to_beat: float) -> 
     """
     sides = problem.first, problem.second
     one_cluster = HardPartition(np.zeros(problem.n, dtype=np.int64))
+    problem = replace(problem, confidence=1 - risk)
     anchors = [Side(hard._form) for hard in (one_cluster, *(side.form.harden() for side in sides))]
 
-    def seen_from(anchor: Side, side: Side, alphas: tuple[float, ...], is_pilot: bool) -> Answer:
-        # With one alpha, each of the two one-sided statements below gets half the risk.
-        view = replace(problem, first=anchor, second=side, alphas=alphas, confidence=1 - risk)
-        if is_pilot:
-            pilot_work = _PILOT_SHARE * work / (2 * len(anchors))
-            return Expectation(replace(view, n_samples=None), None, pilot_work, _PILOT_DRAWS).bound(
-                alphas
-            )
-        return Expectation(view, None, (1 - _PILOT_SHARE) * work / 2).bound(alphas)
+    def estimates(anchor: Side, side: Side) -> list[float]:
+        view = replace(problem, first=anchor, second=side, alphas=_ENDS, n_samples=None)
+        share = _PILOT_SHARE * work / (2 * len(anchors))
+        answer = Expectation(view, None, share, _PILOT_DRAWS).bound(_ENDS)
+        return [bracket.value for bracket in answer.brackets]
 
-    ends = (0.0, 1.0)
+    def bounds(anchor: Side, side: Side, alpha: float) -> Answer:
+        # With one alpha, each of the two one-sided statements below gets half the risk.
+        view = replace(problem, first=anchor, second=side, alphas=(alpha,))
+        return Expectation(view, None, (1 - _PILOT_SHARE) * work / 2).bound((alpha,))
+
     # Axes: anchor, side, end.
-    pilots = np.array(
-        [[[b.value for b in seen_from(a, s, ends, True).brackets] for s in sides] for a in anchors]
-    )
+    pilots = np.array([[estimates(anchor, side) for side in sides] for anchor in anchors])
     gaps = pilots[:, 0] - pilots[:, 1]
     anchor, end = np.unravel_index(np.argmax(np.abs(gaps)), gaps.shape)
     if abs(gaps[anchor, end]) <= to_beat:
         return 0.0, False
     farther, nearer = (
-        seen_from(anchors[anchor], side, (ends[end],), False)
+        bounds(anchors[anchor], side, _ENDS[end])
         for side in (sides if gaps[anchor, end] > 0 else sides[::-1])
     )
     floor = farther.brackets[0].low - nearer.brackets[0].high

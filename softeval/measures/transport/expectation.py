@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy import sparse
 
-from softeval.arrays import Floats, Ints, Sparse
+from softeval.arrays import Floats, Ints, Sparse, widened
 from softeval.measures.transport.bases import pairs_together
 from softeval.measures.transport.ground import ground_costs, ground_work
 from softeval.measures.transport.problem import Answer, Bracket, Effort, Problem
@@ -29,9 +29,7 @@ class Expectation:
         if plans is None:
             sides = problem.first.mass, problem.second.mass
             width = max(mass.shape[1] for mass in sides)
-            parts = [(mass.data, mass.indices, mass.indptr) for mass in sides]
-            widened = [sparse.csr_array(part, shape=(problem.n, width)) for part in parts]
-            plans = sparse.vstack(widened, format="csr")
+            plans = sparse.vstack([widened(mass, width) for mass in sides], format="csr")
         self._lottery = Lottery(plans)
         self._draw_work = ground_work(problem) + 30 * problem.n
         # Half of the work is kept for the searches, if there are any.

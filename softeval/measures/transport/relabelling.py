@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from softeval.arrays import Ints, Sparse, distinct_sets, entry_rows, one_hot, with_data
+from softeval.arrays import Ints, Sparse, distinct_sets, entry_rows, one_hot, widened, with_data
 from softeval.measures.transport.sides import Side
 
 Colours: TypeAlias = NDArray[np.uint64]
@@ -26,7 +26,7 @@ def same_up_to_relabelling(first: Side, second: Side) -> bool:
     if not np.array_equal(one, other):
         return False
     k = max(first.n_clusters, second.n_clusters)
-    focals = [_widened(side.focal, k).astype(np.uint64) for side in (first, second)]
+    focals = [widened(side.focal, k).astype(np.uint64) for side in (first, second)]
     colours = [np.zeros(k, dtype=np.uint64), np.zeros(k, dtype=np.uint64)]
     for _ in range(_MOST_TIE_BREAKS):
         colours = [_refine(*parts) for parts in zip(focals, set_colours, colours, strict=True)]
@@ -40,10 +40,6 @@ def same_up_to_relabelling(first: Side, second: Side) -> bool:
         for side_colours, order in zip(colours, orders, strict=True):
             side_colours[order[ties[0]]] ^= np.uint64(1)
     return False
-
-
-def _widened(focal: Sparse, k: int) -> Sparse:
-    return sparse.csr_array((focal.data, focal.indices, focal.indptr), shape=(focal.shape[0], k))
 
 
 def _scramble(values: Colours) -> Colours:
@@ -80,7 +76,7 @@ def _refine(focal: Sparse, set_colours: Colours, colours: Colours) -> Colours:
 
 def _masses_agree(first: Side, second: Side, orders: list[Ints]) -> bool:
     focals = [
-        _widened(side.focal, len(order))[:, order]
+        widened(side.focal, len(order))[:, order]
         for side, order in zip((first, second), orders, strict=True)
     ]
     table, places = distinct_sets(sparse.vstack(focals, format="csr"))

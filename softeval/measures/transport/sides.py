@@ -6,6 +6,7 @@ the empty set and so forms a cluster of its own.
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -31,7 +32,11 @@ class Side:
         self.choices: Ints = np.full(self.lengths.sum(), -1, dtype=np.int64)
         self.choices[np.repeat(sizes > 0, self.lengths)] = self.focal.indices
         self.first_choice: Ints = self.choices[self.starts]
-        self.mean_length = float((self.mass @ self.lengths).mean())
+
+    @cached_property
+    def mean_length(self) -> float:
+        """The expected number of labels that an object's set allows."""
+        return float((self.mass @ self.lengths).mean())
 
     def choices_of(self, focal_set: int) -> Ints:
         start = self.starts[focal_set]

@@ -1,15 +1,13 @@
 """Bounds on the ground costs between two rough clusterings that are both ambiguous."""
 
+from functools import cached_property
+
 import numpy as np
 
 from softeval.arrays import Floats, Ints
 from softeval.measures.transport.against_hard import AgainstHard
 from softeval.measures.transport.bases import Base, Moves, Rand
-from softeval.measures.transport.guides import (
-    label_costs,
-    matching_costs,
-    starting_costs,
-)
+from softeval.measures.transport.guides import label_costs, matching_costs, starting_costs
 from softeval.measures.transport.options import Options
 from softeval.measures.transport.problem import Bracket, Effort
 from softeval.measures.transport.sides import Rough
@@ -40,11 +38,11 @@ class TwoRough:
         rand = value if isinstance(base, Rand) else Rand(base.n).between(*self._nearest)
         rand_floor, rand = self._options.search_least_rand(rand, self._work / 2)
         value = min(value, base.ceiling(rand))
-        return Bracket(0, value, value).within(max(base.floor(rand_floor), self._floor()), value)
+        return Bracket(0, value, value).within(max(base.floor(rand_floor), self._floor), value)
 
     def hausdorff(self) -> Bracket:
         forward, backward = self._directed(0), self._directed(1)
-        return Bracket(*np.maximum(forward, backward)).within(self._floor(), np.inf)
+        return Bracket(*np.maximum(forward, backward)).within(self._floor, np.inf)
 
     def greatest(self) -> Bracket:
         base, options, value = self._bases[0], self._options, 0.0
@@ -62,6 +60,7 @@ class TwoRough:
     def _against(self, which: int, labels: Ints) -> AgainstHard:
         return AgainstHard(self._roughs[which], labels, self._bases[which])
 
+    @cached_property
     def _floor(self) -> float:
         """A lower bound on the distance between any two completions."""
         base, options = self._bases[0], self._options
