@@ -74,6 +74,25 @@ def test_relabelling_is_found_among_clusters_that_look_alike(rng):
         assert se.transport(partition, relabelled(partition, rng), method="exact").d1 == 0
 
 
+def rings(*sizes):
+    """Every object has the same mass on each two neighbours of some rings of clusters."""
+    sets = [{(r, i), (r, (i + 1) % size)} for r, size in enumerate(sizes) for i in range(size)]
+    distinct = [set(members) for members in dict.fromkeys(map(frozenset, sets))]
+    return se.CredalPartition(np.ones((30, len(distinct))), distinct, normalize=True)
+
+
+@pytest.mark.parametrize("sizes", [(3, 3, 6), (3, 4, 5, 6), (40,), (2,) * 100, (3, 3, 4, 4, 6, 6)])
+def test_relabelling_is_found_where_only_the_sets_tell_clusters_apart(sizes, rng):
+    p = rings(*sizes)
+    for _ in range(3):
+        assert se.transport(p, relabelled(p, rng), method="exact").d1_bounds == (0, 0)
+
+
+def test_other_rings_are_no_relabelling():
+    with pytest.raises(se.TooLargeError):
+        se.transport(rings(3, 3, 3, 3), rings(6, 6), method="exact")
+
+
 def test_a_near_copy_is_not_taken_for_a_copy():
     u = stored("iris_fcm").memberships()
     moved = u.copy()

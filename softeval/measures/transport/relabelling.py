@@ -1,5 +1,6 @@
 """Whether two credal partitions are the same but for the names of their clusters."""
 
+from collections.abc import Iterator
 from typing import TypeAlias
 
 import numpy as np
@@ -12,14 +13,15 @@ from softeval.measures.transport.sides import Side
 Colours: TypeAlias = NDArray[np.uint64]
 
 _TOLERANCE = 1e-12
-_MOST_TIE_BREAKS = 64
+_FEWEST_TRIES = 64
+_WORK, _WORK_PER_TRY = 200_000_000, 50_000
 
 
 def same_up_to_relabelling(first: Side, second: Side) -> bool:
     """Guess the relabelling by colour refinement, then check it mass by mass.
 
-    So True is certain. False can be wrong only for clusters with contrived symmetries, and then
-    the general bounds still hold.
+    So True is certain. Ties are searched depth first, but this is graph isomorphism, so the tries
+    are limited. If they run out, False may be wrong, and the general bounds still hold.
     """
     set_colours = _set_colours(first, second)
     one, other = (np.sort(colours[colours > 0]) for colours in set_colours)
@@ -27,19 +29,30 @@ def same_up_to_relabelling(first: Side, second: Side) -> bool:
         return False
     k = max(first.n_clusters, second.n_clusters)
     focals = [widened(side.focal, k).astype(np.uint64) for side in (first, second)]
-    colours = [np.zeros(k, dtype=np.uint64), np.zeros(k, dtype=np.uint64)]
-    for _ in range(_MOST_TIE_BREAKS):
-        colours = [_refine(*parts) for parts in zip(focals, set_colours, colours, strict=True)]
+    pending = [iter([[np.zeros(k, dtype=np.uint64)] * 2])]
+    tries = max(_FEWEST_TRIES, _WORK // (first.mass.nnz + _WORK_PER_TRY))
+    while pending and tries > 0:
+        guess = next(pending[-1], None)
+        if guess is None:
+            pending.pop()
+            continue
+        tries -= 1
+        colours = [_refine(*parts) for parts in zip(focals, set_colours, guess, strict=True)]
         orders = [np.argsort(side_colours, kind="stable") for side_colours in colours]
-        if _masses_agree(first, second, orders):
-            return True
-        ranked = colours[0][orders[0]]
-        ties = np.flatnonzero(ranked[1:] == ranked[:-1])
-        if len(ties) == 0 or not np.array_equal(ranked, colours[1][orders[1]]):
-            break
-        for side_colours, order in zip(colours, orders, strict=True):
-            side_colours[order[ties[0]]] ^= np.uint64(1)
+        if np.array_equal(colours[0][orders[0]], colours[1][orders[1]]):
+            if _masses_agree(first, second, orders):
+                return True
+            pending.append(_tie_breaks(colours[0], colours[1]))
     return False
+
+
+def _tie_breaks(first: Colours, second: Colours) -> Iterator[list[Colours]]:
+    """Single out one of some clusters that look alike, with each of its possible partners."""
+    distinct, counts = np.unique(first, return_counts=True)
+    for tied in distinct[counts > 1][:1]:
+        marked = first ^ (np.arange(len(first)) == np.argmax(first == tied))
+        for partner in np.flatnonzero(second == tied):
+            yield [marked, second ^ (np.arange(len(second)) == partner)]
 
 
 def _scramble(values: Colours) -> Colours:
@@ -68,10 +81,13 @@ def _set_colours(first: Side, second: Side) -> list[Colours]:
 
 
 def _refine(focal: Sparse, set_colours: Colours, colours: Colours) -> Colours:
-    for _ in range(3):
+    """Recolour each cluster by its sets, and those by their clusters, until none splits off."""
+    while True:
+        n_colours = len(np.unique(colours))
         of_sets = _scramble(set_colours + focal @ _scramble(colours)) * (set_colours > 0)
         colours = _scramble(colours + focal.T @ of_sets)
-    return colours
+        if len(np.unique(colours)) <= n_colours:
+            return colours
 
 
 def _masses_agree(first: Side, second: Side, orders: list[Ints]) -> bool:
