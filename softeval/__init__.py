@@ -11,6 +11,10 @@ from softeval.analysis.explain import explain
 from softeval.analysis.pairwise import pairwise
 from softeval.analysis.scorer import make_scorer
 from softeval.errors import InputError, SoftevalError, SoftevalWarning, SolverError, TooLargeError
+from softeval.inputs.alignment import align
+from softeval.inputs.conversion import as_partition
+from softeval.io.detection import register_format
+from softeval.io.files import ParsedFile, RawFile
 from softeval.io.reading import read
 from softeval.io.writing import write
 from softeval.measures.decorator import register_measure
@@ -31,16 +35,14 @@ from softeval.measures.pair_counting.indices import (
 )
 from softeval.measures.subset_similarity import subset_similarity
 from softeval.measures.transport.api import distributional, transport, transport_distance
-from softeval.partitions.alignment import align
 from softeval.partitions.base import Partition, register_kind
-from softeval.partitions.coercion import as_partition
 from softeval.partitions.credal import CredalPartition
 from softeval.partitions.fuzzy import FuzzyPartition
 from softeval.partitions.hard import HardPartition
 from softeval.partitions.possibilistic import PossibilisticPartition
 from softeval.partitions.rough import RoughPartition
 from softeval.partitions.three_way import ThreeWayPartition
-from softeval.registry import list_kinds, list_measures, measure_info
+from softeval.registry import list_formats, list_kinds, list_measures, measure_info
 from softeval.results import Bounds, Estimate
 
 __version__ = "0.2.0"
@@ -52,8 +54,10 @@ __all__ = [
     "FuzzyPartition",
     "HardPartition",
     "InputError",
+    "ParsedFile",
     "Partition",
     "PossibilisticPartition",
+    "RawFile",
     "RoughPartition",
     "SoftevalError",
     "SoftevalWarning",
@@ -74,6 +78,7 @@ __all__ = [
     "explain",
     "fowlkes_mallows_index",
     "jaccard_index",
+    "list_formats",
     "list_kinds",
     "list_measures",
     "logical_entropy",
@@ -87,6 +92,7 @@ __all__ = [
     "rand_alpha",
     "rand_index",
     "read",
+    "register_format",
     "register_kind",
     "register_measure",
     "rough_rand",

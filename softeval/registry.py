@@ -1,4 +1,4 @@
-"""The two plugin tables: partition kinds and measures."""
+"""The plugin tables: partition kinds, measures and file formats."""
 
 import threading
 from collections.abc import Callable
@@ -12,7 +12,7 @@ T = TypeVar("T")
 VIEWS = ("memberships", "sets", "masses")
 _KIND_ALIASES = {"orthopartition": "rough", "three-way": "three_way", "evidential": "credal"}
 
-# One lock for both tables, since a plugin may fill either while the other is loading it.
+# One lock for all tables, since a plugin may fill one while another is loading it.
 _discovery = threading.RLock()
 
 
@@ -29,6 +29,16 @@ class MeasureInfo:
     summary: str
     cost: str = ""
     n_partitions: int = 2
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FormatInfo:
+    """A file format: how it is recognised, and its parser."""
+
+    name: str
+    parse: Callable[[Any], Any]
+    signature: bytes | Callable[[Any], object] | None
+    suffixes: tuple[str, ...]
 
 
 class Table(Generic[T]):
@@ -66,6 +76,11 @@ class Table(Generic[T]):
                 self._load_plugins()
         return sorted(self._entries)
 
+    def entries(self) -> list[T]:
+        """All entries in the order of their registration."""
+        self.names()
+        return list(self._entries.values())
+
     def _load_plugins(self) -> None:
         from importlib.metadata import entry_points
 
@@ -85,6 +100,7 @@ class Table(Generic[T]):
 
 KINDS: Table[type[Any]] = Table("kind", "softeval.kinds", _KIND_ALIASES)
 MEASURES: Table[MeasureInfo] = Table("measure", "softeval.measures")
+FORMATS: Table[FormatInfo] = Table("format", "softeval.formats")
 
 
 def list_kinds() -> list[str]:
@@ -95,6 +111,11 @@ def list_kinds() -> list[str]:
 def list_measures() -> list[str]:
     """Return the names of all measures, those of installed plugins included."""
     return MEASURES.names()
+
+
+def list_formats() -> list[str]:
+    """Return the names of all file formats, those of installed plugins included."""
+    return FORMATS.names()
 
 
 def measure_info(name: str) -> MeasureInfo:

@@ -12,7 +12,7 @@ from softeval.analysis.requests import Cells, Measure, Request, one_seed, only_c
 from softeval.analysis.resampling import own_generator, repeated
 from softeval.arrays import Floats, Ints
 from softeval.errors import check_count
-from softeval.partitions.alignment import aligned_forms
+from softeval.inputs.alignment import aligned_forms
 from softeval.partitions.credal import CredalPartition
 from softeval.results import Bounds, Estimate, as_estimate, value_of
 

@@ -18,8 +18,8 @@ from softeval.analysis.requests import (
     parse_request,
 )
 from softeval.errors import InputError, shown
+from softeval.inputs.alignment import aligned_forms
 from softeval.measures.sharing import sharing
-from softeval.partitions.alignment import aligned_forms
 from softeval.results import Estimate, value_of
 
 if TYPE_CHECKING:

@@ -14,8 +14,8 @@ from softeval.analysis.requests import Measure, blaming, one_seed, parse_request
 from softeval.analysis.resampling import own_generator, repeated
 from softeval.arrays import Floats, Ints
 from softeval.errors import InputError, check_count, check_share, held_warnings, warn
-from softeval.partitions import alignment
-from softeval.partitions.coercion import as_partition
+from softeval.inputs import alignment
+from softeval.inputs.conversion import as_partition
 from softeval.partitions.credal import CredalPartition
 from softeval.results import Bounds, Estimate, as_estimate, value_of
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from softeval.analysis.requests import Measure, Precision, one_seed, parse_request
 from softeval.errors import InputError
+from softeval.inputs.alignment import aligned_forms
 from softeval.measures.samplers import SAMPLERS
-from softeval.partitions.alignment import aligned_forms
 from softeval.results import Estimate, as_estimate
 
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from softeval.analysis.matching import matches, names_index
 from softeval.errors import TooLargeError
+from softeval.inputs import alignment
 from softeval.measures.counting import soft_table
 from softeval.measures.pair_counting.by_object import disagreements
-from softeval.partitions import alignment
 from softeval.partitions.base import Partition
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from softeval.analysis.requests import (
     parse_request,
 )
 from softeval.errors import shown
-from softeval.partitions.alignment import aligned_forms
+from softeval.inputs.alignment import aligned_forms
 from softeval.results import Estimate, value_of
 
 if TYPE_CHECKING:

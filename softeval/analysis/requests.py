@@ -17,11 +17,11 @@ from softeval.errors import (
     shown,
     warn,
 )
+from softeval.inputs.conversion import as_partition
 from softeval.measures.pairs.estimating import estimates
 from softeval.measures.samplers import SAMPLERS
 from softeval.options import check_options, option_names, parse_options
 from softeval.partitions.base import Partition
-from softeval.partitions.coercion import as_partition
 from softeval.partitions.diagnosis import signs_of_collapse
 from softeval.partitions.hard import HardPartition
 from softeval.registry import MEASURES, MeasureInfo

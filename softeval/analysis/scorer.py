@@ -4,9 +4,9 @@ from typing import Any
 
 from softeval.analysis.requests import Measure, one_seed, parse_request
 from softeval.errors import InputError
-from softeval.partitions.alignment import aligned_forms
-from softeval.partitions.coercion import as_partition
-from softeval.partitions.models import places_new_objects
+from softeval.inputs.alignment import aligned_forms
+from softeval.inputs.conversion import as_partition
+from softeval.inputs.objects.models import places_new_objects
 from softeval.results import value_of
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, TypeVar
 from softeval.cli.formats import FORMATS
 from softeval.cli.sources import FILE_HELP
 from softeval.errors import InputError, check_share
-from softeval.partitions.alignment import ALIGNMENTS
+from softeval.inputs.alignment import ALIGNMENTS
 
 # What ``add_subparsers`` returns; argparse gives its class no public name.
 Commands: TypeAlias = Any

@@ -15,7 +15,7 @@ from softeval.arrays import Floats, Ints
 from softeval.cluster.checks import MAX_MAGNITUDE, check_magnitude
 from softeval.errors import InputError, SoftevalWarning, some
 from softeval.partitions.base import Partition
-from softeval.partitions.names import check_ids, index_ids
+from softeval.partitions.checks.names import check_ids, index_ids
 from softeval.partitions.three_way import ThreeWayPartition
 
 

@@ -14,7 +14,7 @@ from softeval.cluster.distances import Relational, row_blocks
 from softeval.cluster.focal import FAMILIES, credal_clustering, focal_family
 from softeval.cluster.starts import check_distinct_points
 from softeval.errors import InputError, SolverError, check_choice, check_count, check_number
-from softeval.partitions.matrices import as_array
+from softeval.partitions.checks.matrices import as_array
 
 _RIDGE = 1e-4
 

@@ -9,7 +9,7 @@ from sklearn.cluster import kmeans_plusplus
 from softeval.arrays import Floats, Ints
 from softeval.cluster.checks import check_enough_objects, given_matrix, seeded
 from softeval.errors import InputError, check_choice, shown, some
-from softeval.partitions.matrices import as_array
+from softeval.partitions.checks.matrices import as_array
 
 
 def starting_centres(

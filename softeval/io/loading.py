@@ -4,56 +4,31 @@ import bz2
 import gzip
 import io
 import lzma
-import mmap
 import os
 import re
 import sys
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TypeAlias
+from typing import IO, Any
 
 from softeval.errors import InputError, SoftevalError, SoftevalWarning, shown
 from softeval.escaping import printable
 from softeval.io import limits
+from softeval.io.files import RawFile
 
 STANDARD_INPUT = "-"
 CHUNK = 2**20
 COMPRESSIONS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
-_STARTS = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ\0": lzma}
-_BZIP2_BLOCKS = (b"1AY&SY", b"\x17rE8P\x90")
+# A text may well start with BZh, so bzip2 is told by the mark of its first block too.
+_STARTS = {rb"\x1f\x8b": gzip, rb"BZh.(?:1AY&SY|\x17rE8P\x90)": bz2, rb"\xfd7zXZ\0": lzma}
 _KEPT_AT_ONCE = 2**26
 _NO_FORMAT = "this is not a text file, nor any other that softeval reads"
-_SMALLEST_MAPPED = 2**20
-_PLAIN_START = re.compile(rb"(?!\s*[\[<]|\s*\{\s*\"|A\r?\n[23]|RDA)[\t\n\r -~\x80-\xf4]{200}")
-_TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
-
-
-class Mapped(mmap.mmap):
-    """The bytes of a large text file. Copying them would take half as long as parsing them."""
-
-    path: str
-
-
-Bytes: TypeAlias = bytes | Mapped
-
-
-def stream_of(data: Bytes, start: int = 0) -> IO[bytes]:
-    stream: IO[bytes] = open(data.path, "rb") if isinstance(data, Mapped) else io.BytesIO(data)  # noqa: SIM115
-    stream.seek(start)
-    return stream
-
-
-class Source(NamedTuple):
-    """The unpacked bytes, the suffix that is left, and the size of the file as it was stored."""
-
-    data: bytes
-    suffix: str
-    packed: int
 
 
 def checked_path(path: object) -> Path:
@@ -68,34 +43,38 @@ def inner_suffix(path: Path) -> str:
     return (Path(path.stem) if is_packed else path).suffix.lower()
 
 
-def map_text(path: Path) -> Mapped | None:
-    """The file, if it is large and plainly delimited text."""
-    if path.suffix.lower() not in _TEXT_SUFFIXES or not os.path.isfile(path):
-        return None
-    with suppress(OSError, ValueError), path.open("rb") as file:
-        is_large = _SMALLEST_MAPPED <= os.fstat(file.fileno()).st_size <= limits.MAX_FILE_BYTES
-        if is_large and _PLAIN_START.match(file.read(200)):
-            mapped = Mapped(file.fileno(), 0, access=mmap.ACCESS_READ)
-            mapped.path = os.path.abspath(path)
-            return mapped
-    return None
-
-
-def load(path: Path) -> Source:
-    """Read a file or standard input, and take off one layer of compression."""
+def load(path: Path, options: Mapping[str, Any]) -> RawFile:
+    """Read a file or standard input, and take off its compression."""
     data = _stored_bytes(path)
-    source = Source(data, inner_suffix(path), len(data))
-    module = next((module for start, module in _STARTS.items() if data.startswith(start)), None)
-    if module is bz2 and data[4:10] not in _BZIP2_BLOCKS:
-        module = None  # a text may well start with BZh
-    if module is not None:
-        with parsing("compressed file"):
-            source = source._replace(
-                data=unpacked(lambda: _chunks(module.open(io.BytesIO(data))), len(data))
-            )
-    if not source.data:
+    file = RawFile(
+        data=data,
+        suffix=inner_suffix(path),
+        stored_size=len(data),
+        path=path.absolute() if path.is_file() else None,
+        options=options,
+    )
+    with parsing("compressed file"):
+        file = _unzipped(_decompressed(file))
+    if not file.data:
         raise InputError("the file is empty; give a row for each object")
-    return source
+    return file
+
+
+def _decompressed(file: RawFile) -> RawFile:
+    module = next((m for start, m in _STARTS.items() if re.match(start, file.data)), None)
+    if module is None:
+        return file
+    data = unpacked(lambda: _chunks(module.open(io.BytesIO(file.data))), file.stored_size)
+    return replace(file, data=data, path=None)
+
+
+def _unzipped(file: RawFile) -> RawFile:
+    """The only file in a zip archive. An npz file of one array is a format of its own."""
+    if len(file.members) != 1 or file.members[0].endswith(".npy"):
+        return file
+    with open_archive(file) as archive:
+        data = member_bytes(archive, file.members[0], file.stored_size)
+    return replace(file, data=data, suffix=Path(file.members[0]).suffix.lower(), path=None)
 
 
 def _stored_bytes(path: Path) -> bytes:
@@ -160,11 +139,11 @@ def _watched(chunks: Iterable[bytes], packed: int) -> Iterator[bytes]:
         yield chunk
 
 
-def open_archive(source: Source) -> zipfile.ZipFile:
+def open_archive(file: RawFile) -> zipfile.ZipFile:
     """A zip file whose members fit the limits. None can give more than the size it declares."""
-    archive = zipfile.ZipFile(io.BytesIO(source.data))
+    archive = zipfile.ZipFile(io.BytesIO(file.data))
     members = archive.infolist()
-    limits.check_unpacked(sum(member.file_size for member in members), source.packed)
+    limits.check_unpacked(sum(member.file_size for member in members), file.stored_size)
     if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
         # Python unpacks the other methods without a bound.
         raise InputError("the zip file uses an unusual compression; unpack it first")
@@ -188,7 +167,7 @@ def parsing(what: str) -> Iterator[None]:
     except Exception as error:  # on damaged input they raise anything, down to AssertionError
         cause = printable(" ".join(str(error).split()))[:80] or type(error).__name__
         raise InputError(
-            f"the {what} is damaged or cut short ({cause}); save or copy it again"
+            f"this is no {what}, or it is damaged or cut short ({cause}); save or copy it again"
         ) from None
     for warning in caught:
         if issubclass(warning.category, SoftevalWarning):

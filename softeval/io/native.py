@@ -13,10 +13,10 @@ from softeval.arrays import Sparse, compress
 from softeval.errors import InputError, shown
 from softeval.io.limits import check_depth
 from softeval.partitions.base import Partition
+from softeval.partitions.checks.names import check_ids, check_names, name_key, plain, unused_name
 from softeval.partitions.credal import CredalPartition
 from softeval.partitions.fuzzy import FuzzyPartition
 from softeval.partitions.hard import HardPartition
-from softeval.partitions.names import check_ids, check_names, name_key, plain, unused_name
 from softeval.partitions.possibilistic import PossibilisticPartition
 from softeval.partitions.rough import RoughPartition
 from softeval.partitions.three_way import ThreeWayPartition

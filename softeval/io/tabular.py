@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from softeval.escaping import printable
-from softeval.io.cells import protect
+from softeval.inputs.tables.cells import protect
 
 
 def csv_text(rows: Iterable[Iterable[Any]]) -> str:

@@ -1,90 +1,74 @@
-"""From the bytes of a text file to its rows of cells."""
+"""From a text to its rows of cells."""
 
-import codecs
 import csv
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from softeval.errors import InputError, shown
+from softeval.errors import InputError
 from softeval.escaping import printable
+from softeval.inputs.tables.sheets import Row
 from softeval.io import limits
-from softeval.io.loading import CHUNK, Bytes, stream_of
+from softeval.io.files import RawFile
 
 SPACES = " "
-_HEAD = 2**16
-_LONGEST_ROW = 100_000_000
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+LONGEST_LINE = 100_000_000
+_BLOCK = 2**18
 # A label may be a colour such as #1f77b4, so a comment needs more than the #.
-_COMMENT = re.compile(r"#(?:[ #]|\r?\n|$)")
-_OPENING_COMMENT = re.compile(r"(?:%|//)(?: |\r?\n)|sep=.\s*$|```\w*\s*$")
-_BLANK = re.compile(rb"\s*+")
-_BARE_RETURN = re.compile(rb"\r(?!\n|\Z)")
-_QUOTED_OR_RETURN = re.compile(rb'("[^"]*")|\r\n?')
+_COMMENT = re.compile(r"#(?:[ #\r\n]|$)")
+_OPENING_COMMENT = re.compile(r"(?:%|//)[ \r\n]|sep=.\s*$|```\w*\s*$")
 _SPACES_AFTER_QUOTES = re.compile(r'("[^"]*")(?: +(?=[,;|\t\r\n]|$))?')
 
 
-class Row(NamedTuple):
-    """The stripped cells, the number of the last line, and the place of the first byte."""
+class Text(NamedTuple):
+    """A text in UTF-8, the comments at its top, and the number of lines above the rest."""
 
-    cells: list[str]
-    line: int
-    offset: int = 0
+    data: bytes
+    comments: list[str]
+    n_above: int
 
-
-def as_utf8(data: Bytes, packed: int, encoding: str | None) -> tuple[Bytes, str]:
-    """The text in UTF-8, and the encoding that it had."""
-    head = data[:_HEAD]
-    marked = next((name for m, name in _BYTE_ORDER_MARKS.items() if head.startswith(m)), None)
-    name = marked or encoding
-    if name is None and b"\0" in head:
-        raise InputError(
-            "this is not a text file, nor any other that softeval reads; if it is UTF-16 without "
-            "a byte-order mark, use encoding=utf-16-le"
-        )
-    if name is None and not _is_utf8(data):
-        name = "cp1252"
-    try:
-        data = data if name is None else str(data, name).encode()
-    except (LookupError, ValueError):
-        raise InputError(
-            f"the text is not in the encoding {shown(name)}; save it as UTF-8, or name the right "
-            "one, as in encoding=cp1251"
-        ) from None
-    if _BARE_RETURN.search(data, 0, _HEAD):
-        data = _QUOTED_OR_RETURN.sub(lambda match: match[1] or b"\n", data)
-    _check_size(data, packed)
-    return data, name or "utf-8"
+    def lines(self, longest: int = LONGEST_LINE + 1) -> Iterator[str]:
+        """The lines below the opening. One over ``longest`` characters comes in pieces."""
+        stream = stream_of(self.data)
+        for _ in islice(stream, self.n_above):
+            pass
+        return iter(lambda: stream.readline(longest), "")
 
 
-def _is_utf8(data: Bytes) -> bool:
-    try:
-        return bool(np.frombuffer(data, np.uint8).max() < 128 or str(data, "utf-8"))
-    except UnicodeDecodeError:
-        return False
+def stream_of(data: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
 
 
-def _check_size(data: Bytes, packed: int) -> None:
+def open_text(file: RawFile) -> Text:
+    """Pass over the lines that ``skip=`` names, and the comments and empty lines after them."""
+    data, comments, n_above = file.utf8, [], file.options.get("skip", 0)
+    _check_size(data, file.stored_size)
+    for line in islice(stream_of(data), n_above, None):
+        if not (line.isspace() or is_comment(line) or _OPENING_COMMENT.match(line)):
+            break
+        comments += [] if line.isspace() else [line.strip()]
+        n_above += 1
+    if comments and comments[0].startswith("```"):  # copied with its Markdown fence
+        data = data.rstrip().removesuffix(b"```")
+    return Text(data, comments, n_above)
+
+
+def _check_size(data: bytes, stored_size: int) -> None:
     """Counting takes time, so it is left to texts that are packed or start with short lines."""
-    if len(data) * data[:_HEAD].count(b"\n") > _HEAD * limits.MAX_OBJECTS / 2:
+    if len(data) * data[:_BLOCK].count(b"\n") > _BLOCK * limits.MAX_OBJECTS / 2:
         limits.check_side(count(data, b"\n"))
-    if len(data) > max(limits.MAX_OBJECTS, 10 * packed):
-        limits.check_values(count(data, b",;\t |\n"), packed)
+    if len(data) > max(limits.MAX_OBJECTS, 10 * stored_size):
+        limits.check_values(count(data, b",;\t |\n"), stored_size)
 
 
-def count(data: Bytes, characters: bytes, start: int = 0, stop: int | None = None) -> int:
-    """How often any of the characters occurs."""
-    codes = np.frombuffer(data, np.uint8)[start:stop]
-    blocks = (codes[place : place + CHUNK] for place in range(0, len(codes), CHUNK))
+def count(data: bytes | memoryview, characters: bytes) -> int:
+    """How often any of the characters occurs. In blocks, NumPy is faster than ``bytes.count``."""
+    codes = np.frombuffer(data, np.uint8)
+    blocks = (codes[start : start + _BLOCK] for start in range(0, len(codes), _BLOCK))
     return sum(int(np.count_nonzero(block == code)) for block in blocks for code in characters)
 
 
@@ -92,60 +76,33 @@ def is_comment(line: str) -> bool:
     return _COMMENT.match(line) is not None
 
 
-def opening(data: Bytes, skip: int) -> tuple[list[str], Row]:
-    """The comments at the top, and as a row without cells the place where the rest begins."""
-    if _BLANK.fullmatch(data):
-        raise InputError("the file is empty; give a row for each object")
-    with stream_of(data) as stream:
-        return _opening(stream, skip)
-
-
-def _opening(stream: IO[bytes], skip: int) -> tuple[list[str], Row]:
-    number = sum(1 for _ in islice(stream, skip))
-    comments, offset = [], stream.tell()
-    while line := stream.readline(_HEAD).decode(errors="ignore"):
-        if not (line.isspace() or is_comment(line) or _OPENING_COMMENT.match(line)):
-            break
-        rest = b"" if line.endswith("\n") else stream.readline()
-        comments += [] if line.isspace() else [(line + rest.decode(errors="ignore")).strip()]
-        number, offset = number + 1, stream.tell()
-    return comments, Row([], number, offset)
-
-
-def rows_of(data: Bytes, separator: str, start: Row) -> Iterator[Row]:
-    """Every row from ``start`` on but the comments. An empty line has no cells."""
-    with stream_of(data, start.offset) as stream:
-        yield from _rows(stream, separator, start)
-
-
-def _rows(stream: IO[bytes], separator: str, start: Row) -> Iterator[Row]:
-    number, offset, is_new_row = start.line, start.offset, True
+def rows_of(text: Text, separator: str) -> Iterator[Row]:
+    """Every row but the comments. An empty line has no cells."""
+    last_line, first_line = text.n_above, 0
 
     def lines() -> Iterator[str]:
-        nonlocal number, offset, is_new_row
-        position = start.offset
-        while raw := stream.readline(_LONGEST_ROW + 1):
-            limits.check_limit(len(raw), _LONGEST_ROW, "bytes in a line")
-            line, number, position = raw.decode(), number + 1, position + len(raw)
+        nonlocal last_line, first_line
+        for line in text.lines():
+            limits.check_limit(len(line), LONGEST_LINE, "bytes in a line")
+            last_line += 1
             if "\0" in line:
-                raise InputError(f"line {number} has a NUL character, so it is no text; remove it")
-            if is_new_row:
-                if is_comment(line):
-                    continue
-                offset, is_new_row = position - len(raw), False
-                line = line if line.count('"') % 2 else _tidied(line, separator)
-            yield line
+                raise InputError(f"line {last_line} has a NUL character, so it is no text")
+            if first_line:  # a quoted cell goes on
+                yield line
+            elif not is_comment(line):
+                first_line = last_line
+                yield line if line.count('"') % 2 else _tidied(line, separator)
 
     try:
         for cells in split(lines(), separator):
-            is_new_row = True
-            yield Row(list(map(str.strip, cells)), number, offset)
+            row, first_line = Row(list(map(str.strip, cells)), first_line), 0
+            yield row
     except csv.Error as error:
         cause = printable(str(error).partition(" - ")[0])
-        raise InputError(f"line {number} is not valid CSV ({cause}); correct it") from None
+        raise InputError(f"line {last_line} is not valid CSV ({cause}); correct it") from None
 
 
-def split(lines: Iterator[str], separator: str, strict: bool = True) -> Iterator[list[str]]:
+def split(lines: Iterable[str], separator: str, strict: bool = True) -> Iterator[list[str]]:
     # Without `strict`, an unclosed quote would swallow the rest of the file.
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 

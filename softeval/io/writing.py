@@ -11,31 +11,27 @@ from typing import IO, Any
 import numpy as np
 
 from softeval.errors import InputError, shown
+from softeval.inputs.conversion import as_partition
+from softeval.inputs.tables import headers
+from softeval.inputs.tables.cells import protect
 from softeval.io.atomic import replacing
-from softeval.io.cells import protect
-from softeval.io.communities import SUFFIXES as COMMUNITY_SUFFIXES
-from softeval.io.excel import save_workbook
-from softeval.io.formats import BINARY_SUFFIXES
-from softeval.io.json_files import save_json
+from softeval.io.formats.excel import save_workbook
+from softeval.io.formats.json import save_json
+from softeval.io.formats.numpy import save_npz
 from softeval.io.loading import COMPRESSIONS, checked_path, inner_suffix
 from softeval.io.native import to_document
-from softeval.io.numpy_files import save_npz
-from softeval.partitions import headers
 from softeval.partitions.base import Partition, dense
-from softeval.partitions.coercion import as_partition
+from softeval.partitions.checks.names import name_key
 from softeval.partitions.credal import CredalPartition
 from softeval.partitions.fuzzy import FuzzyPartition
 from softeval.partitions.hard import HardPartition
-from softeval.partitions.names import name_key
 from softeval.partitions.possibilistic import PossibilisticPartition
 from softeval.partitions.rough import RoughPartition
 from softeval.partitions.three_way import ThreeWayPartition
+from softeval.registry import FORMATS
 
 Columns = dict[str, Iterable[Any]]
-_NOT_WRITTEN = frozenset([*BINARY_SUFFIXES, *COMMUNITY_SUFFIXES, ".jsonl", ".ndjson", ".xls"]) - {
-    ".npz",
-    ".xlsx",
-}
+_WRITTEN = (".json", ".npz", ".xlsx")
 
 
 def write(partition: Any, path: str | os.PathLike[str]) -> None:
@@ -54,7 +50,10 @@ def write(partition: Any, path: str | os.PathLike[str]) -> None:
     """
     file = checked_path(path)
     suffix, packing = inner_suffix(file), COMPRESSIONS.get(file.suffix.lower())
-    if suffix in _NOT_WRITTEN or file.suffix.lower() == ".zip":
+    is_only_read = suffix in (".mat", ".xls") or (
+        suffix not in _WRITTEN and any(suffix in info.suffixes for info in FORMATS.entries())
+    )
+    if is_only_read or file.suffix.lower() == ".zip":
         raise InputError(
             f"{file}: cannot write {file.suffix} files; use .csv, .tsv, .xlsx, .json or .npz"
         )

@@ -7,9 +7,9 @@ from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, overload
 import numpy as np
 
 from softeval.errors import InputError, check_choice, shown
+from softeval.inputs.alignment import aligned_forms
+from softeval.inputs.conversion import as_partition
 from softeval.options import check_options
-from softeval.partitions.alignment import aligned_forms
-from softeval.partitions.coercion import as_partition
 from softeval.partitions.credal import CredalPartition
 from softeval.registry import MEASURES, VIEWS, MeasureInfo, summary_of
 

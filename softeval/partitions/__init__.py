@@ -1,1 +1,1 @@
-"""Partition kinds, the credal form that they all convert to, and matching of objects."""
+"""What a partition is: the kinds, the credal form and its views. It guesses nothing."""

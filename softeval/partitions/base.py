@@ -11,8 +11,8 @@ import numpy as np
 
 from softeval.arrays import Bools, Floats, Ints, Sparse, row_argmax
 from softeval.errors import InputError, SoftevalError, TooLargeError, shown
+from softeval.partitions.checks.names import AnyIds, Names, check_ids
 from softeval.partitions.ids import Ids
-from softeval.partitions.names import AnyIds, Names, check_ids
 from softeval.registry import KINDS
 
 if TYPE_CHECKING:

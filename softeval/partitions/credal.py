@@ -26,8 +26,8 @@ from softeval.arrays import (
 )
 from softeval.errors import InputError, shown
 from softeval.partitions.base import StoredPartition, register_kind
-from softeval.partitions.matrices import binary_matrix, weight_matrix
-from softeval.partitions.names import (
+from softeval.partitions.checks.matrices import binary_matrix, weight_matrix
+from softeval.partitions.checks.names import (
     AnyIds,
     Names,
     check_names,
@@ -36,7 +36,7 @@ from softeval.partitions.names import (
     row_name,
     unused_name,
 )
-from softeval.partitions.row_sums import unit_rows
+from softeval.partitions.checks.row_sums import unit_rows
 from softeval.partitions.views import memberships_view, sets_view
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from softeval.arrays import Sparse, append_column, row_sums, scale_rows, widened
 from softeval.errors import InputError, shown, some
 from softeval.partitions.base import Partition, StoredPartition, register_kind
+from softeval.partitions.checks.matrices import Matrix, weight_matrix
+from softeval.partitions.checks.names import name_key
+from softeval.partitions.checks.row_sums import EXACT, sums_to_one, unit_rows
 from softeval.partitions.credal import CredalPartition, singletons_and_empty
-from softeval.partitions.matrices import Matrix, weight_matrix
-from softeval.partitions.names import name_key
-from softeval.partitions.row_sums import EXACT, sums_to_one, unit_rows
 
 _WAY_OUT = (
     'for possibility degrees use kind="possibilistic"; if the rest is noise use noise=True; '

@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 from softeval.arrays import Bools, one_hot
 from softeval.errors import InputError, shown, some, warn
 from softeval.partitions.base import StoredPartition, register_kind
-from softeval.partitions.credal import CredalPartition, singletons_and_empty
-from softeval.partitions.labels import factorize, is_categorical
-from softeval.partitions.matrices import as_array
-from softeval.partitions.names import (
+from softeval.partitions.checks.labels import factorize, is_categorical
+from softeval.partitions.checks.matrices import as_array
+from softeval.partitions.checks.names import (
     AnyIds,
     check_ids,
     check_names,
@@ -25,6 +24,7 @@ from softeval.partitions.names import (
     places_among,
     row_name,
 )
+from softeval.partitions.credal import CredalPartition, singletons_and_empty
 
 
 @register_kind("hard")

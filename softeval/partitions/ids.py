@@ -104,19 +104,22 @@ class Ids(Sequence[Hashable]):
         index, targets = pd.Index(keys, dtype=keys.dtype), pd.Index(wanted, dtype=keys.dtype)
         return index.get_indexer(targets).astype(np.int64)
 
+    def first_row_number(self) -> int | None:
+        """0 or 1 if these are the numbers 0 to n - 1 or 1 to n, in any order."""
+        numbers = self._as_row_numbers()
+        start = None if numbers is None else int(numbers.min())
+        return start if start in (0, 1) and numbers.max() == start + len(self) - 1 else None
+
     def are_shuffled_row_numbers(self) -> bool:
-        """Whether these are 0 to n - 1 or 1 to n, out of order."""
-        numbers = self.numbers
-        if numbers is None:
-            if not name_key(self[0]).isdigit():
-                return False
-            texts = self.texts()
-            if not all(text.isascii() and text.isdigit() and len(text) < 19 for text in texts):
-                return False
-            numbers = texts.astype(np.int64)
-        start = int(numbers.min())
-        is_range = start in (0, 1) and int(numbers.max()) == start + len(numbers) - 1
-        return is_range and not _rises(numbers)
+        return self.first_row_number() is not None and not _rises(self._as_row_numbers())
+
+    def _as_row_numbers(self) -> Any:
+        """The ids as integers, if they are integers or digits."""
+        if self.numbers is not None or not name_key(self[0]).isdigit():
+            return self.numbers
+        texts = self.texts()
+        are_digits = all(text.isascii() and text.isdigit() and len(text) < 19 for text in texts)
+        return texts.astype(np.int64) if are_digits else None
 
 
 def _rises(numbers: Any) -> bool:

@@ -8,8 +8,8 @@ from scipy import sparse
 from softeval.arrays import Floats, distinct_sets, from_lengths, row_lengths
 from softeval.errors import TooLargeError
 from softeval.partitions.base import Partition, StoredPartition, dense, register_kind
+from softeval.partitions.checks.matrices import capped_at_one, weight_matrix
 from softeval.partitions.credal import CredalPartition
-from softeval.partitions.matrices import capped_at_one, weight_matrix
 
 MAX_CUT_ENTRIES = 1_000_000_000
 

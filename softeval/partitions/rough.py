@@ -4,8 +4,8 @@ from typing import Any, Self
 
 from softeval.arrays import Bools, row_lengths
 from softeval.partitions.base import StoredPartition, dense, register_kind
+from softeval.partitions.checks.matrices import binary_matrix, binary_pair
 from softeval.partitions.credal import CredalPartition
-from softeval.partitions.matrices import binary_matrix, binary_pair
 
 
 @register_kind("rough")

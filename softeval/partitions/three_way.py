@@ -7,9 +7,9 @@ import numpy as np
 from softeval.arrays import Bools, append_column, column_sums, row_lengths
 from softeval.errors import some, warn
 from softeval.partitions.base import StoredPartition, dense, register_kind
+from softeval.partitions.checks.matrices import binary_pair
+from softeval.partitions.checks.names import unused_name
 from softeval.partitions.credal import CredalPartition
-from softeval.partitions.matrices import binary_pair
-from softeval.partitions.names import unused_name
 
 
 @register_kind("three_way")

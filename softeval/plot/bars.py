@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from softeval.arrays import one_hot, row_argmax
-from softeval.partitions.coercion import as_partition
+from softeval.inputs.conversion import as_partition
 from softeval.plot.canvas import MOST_NAMED, axes, check_clusters, colours, legend
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ import numpy as np
 
 from softeval.arrays import column_sums
 from softeval.errors import check_number
+from softeval.inputs.conversion import as_partition
 from softeval.measures.counting import sums_of_smaller
-from softeval.partitions.coercion import as_partition
 from softeval.plot.canvas import LITERAL, axes, check_clusters, colours, label
 
 if TYPE_CHECKING:

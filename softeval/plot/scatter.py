@@ -9,11 +9,11 @@ import numpy as np
 from softeval.analysis.requests import blaming
 from softeval.arrays import Bools, Floats, row_lengths, row_maxima
 from softeval.errors import InputError
-from softeval.partitions.alignment import align
+from softeval.inputs.alignment import align
+from softeval.inputs.conversion import as_partition
 from softeval.partitions.base import Partition
-from softeval.partitions.coercion import as_partition
+from softeval.partitions.checks.matrices import numeric_matrix
 from softeval.partitions.hard import HardPartition
-from softeval.partitions.matrices import numeric_matrix
 from softeval.plot.canvas import (
     LITERAL,
     MOST_NAMED,

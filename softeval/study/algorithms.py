@@ -16,8 +16,8 @@ import numpy as np
 from softeval.analysis.requests import blaming
 from softeval.cluster.base import Clusterer
 from softeval.errors import InputError, TooLargeError, shown
+from softeval.inputs.alignment import ALIGNMENTS
 from softeval.options import option_names
-from softeval.partitions.alignment import ALIGNMENTS
 from softeval.registry import KINDS
 from softeval.study.fields import Fields, is_kind, offer
 from softeval.study.sourcecode import load_class, stamp

@@ -1,35 +1,42 @@
 """From an entry of ``[[datasets]]`` to features and their reference partition."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn import datasets, decomposition, preprocessing
 from threadpoolctl import threadpool_limits
 
 from softeval.analysis.requests import blaming
-from softeval.arrays import Floats
-from softeval.errors import InputError, check_count, shown, some, warn
-from softeval.io.cells import parse_column
-from softeval.io.delimited import read_table
+from softeval.arrays import Floats, Ints
+from softeval.errors import InputError, check_count, shown, some
+from softeval.inputs.conversion import interpret
+from softeval.inputs.drafts import Source
+from softeval.inputs.tables.cells import is_word
+from softeval.inputs.tables.features import dataset_table, split_features
+from softeval.io.loading import checked_path
+from softeval.io.reading import naming, parse_file
 from softeval.options import check_options
 from softeval.partitions.base import Partition
+from softeval.partitions.checks.names import index_ids
 from softeval.partitions.hard import HardPartition
+from softeval.partitions.ids import name_key
 from softeval.study.fields import Fields, is_kind, offer
 from softeval.study.generated import blobs, butterfly, check_size
+from softeval.study.openml import fetch_table
 
 _SHIPPED = ("iris", "wine", "breast_cancer", "digits")
 _GENERATED: dict[str, Any] = {"blobs": blobs, "butterfly": butterfly}
 _SCALERS = {"standard": preprocessing.StandardScaler, "minmax": preprocessing.MinMaxScaler}
-# With the headers that R and pandas give to row names.
-_ID_HEADERS = ("id", "", "unnamed: 0")
-_NOT_TABLES = (".arff", ".json", ".mat", ".npy", ".npz", ".parquet", ".rdata", ".rds", ".xlsx")
-_TABLE_KEYS = ("label", "outlier_label", "drop", "categorical", "missing")
-_KEYS = ("name", "builtin", "path", "openml", "params", "header", *_TABLE_KEYS, "scale", "pca")
+_FILE_KEYS = {
+    **dict.fromkeys(["format", "encoding", "sep", "part"], "text"),
+    **{"header": "true or false", "skip": "a whole number"},
+}
+_LABEL_KEYS = {"outlier_label": ("text", "a whole number"), "ignore_case": ("true or false",)}
+_TABLE_KEYS = ("label", *_LABEL_KEYS, "ids", "drop", "categorical", "missing")
+_KEYS = ("name", "builtin", "path", "openml", "params", *_FILE_KEYS, *_TABLE_KEYS, "scale", "pca")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,13 +75,14 @@ def read_dataset(entry: object, folder: Path) -> Dataset:
         fields.refuse(["params"], "a file")
         path = Path(fields.get("path", "a path"))
         name, steps = fields.name(path.stem), [path.name]
-        with blaming(os.fspath(path)):
+        with naming(path):
             features, reference = _from_table(*_read_table(folder / path, fields), fields, steps)
     elif source == "openml":
-        fields.refuse(["params", "header"], "OpenML")
+        fields.refuse(["params", *_FILE_KEYS], "OpenML")
         number = check_count("openml", fields.get("openml", "a whole number"), 1)
         name, steps = fields.name(f"openml-{number}"), [f"OpenML {number}"]
-        features, reference = _from_table(*_fetch_table(number, fields), fields, steps)
+        table, label = fetch_table(number, fields.get("label", "text"))
+        features, reference = _from_table(dataset_table(table), label, Source(), fields, steps)
     else:
         builtin = fields.get(source or "name", "text")
         features, reference, origin = _built_in(builtin, fields)
@@ -87,7 +95,7 @@ def _built_in(name: str | None, fields: Fields) -> tuple[Floats, Partition, str]
     if name not in (known := [*_SHIPPED, *_GENERATED]):
         problem = f"no built-in data set is named {shown(name)}" if name else "there is no name"
         raise InputError(f"{problem}, and path or openml is not given; {offer(name, known)}")
-    fields.refuse(["header", *_TABLE_KEYS], "a built-in data set")
+    fields.refuse([*_FILE_KEYS, *_TABLE_KEYS], "a built-in data set")
     if name in _SHIPPED:
         fields.refuse(["params"], name)
         features, labels = getattr(datasets, f"load_{name}")(return_X_y=True)
@@ -98,44 +106,19 @@ def _built_in(name: str | None, fields: Fields) -> tuple[Floats, Partition, str]
     return features, reference, ", ".join([name, *(f"{k}={v}" for k, v in params.items())])
 
 
-def _read_table(path: Path, fields: Fields) -> tuple[pd.DataFrame, Any]:
+def _read_table(path: Path, fields: Fields) -> tuple[pd.DataFrame, Any, Source]:
+    """The table, its column of classes, and where its rows stand in the file."""
     label = fields.get("label", "text", "a whole number")
+    options = {key: fields.get(key, kind) for key, kind in _FILE_KEYS.items()}
+    options |= {"name": options.pop("part"), "layout": "wide"}
+    given = {key: value for key, value in options.items() if value is not None}
+    parsed = parse_file(checked_path(path), given, header_if_plain=isinstance(label, str))
+    # A format such as ARFF knows its column of classes.
+    label = parsed.options.get("name") if label is None and "name" not in given else label
     if label is None:
         raise InputError('name the column of the classes, as in label = "class"')
-    if "\0" in str(path):
-        raise InputError("this is not a path")
-    if path.suffix.lower() in _NOT_TABLES:
-        raise InputError("a data set must be delimited text; save it as CSV")
-    header = fields.get("header", "true or false", default=True if isinstance(label, str) else None)
-    table = read_table(path, header)
-    if not table.columns.is_unique:
-        twice = table.columns[table.columns.duplicated()]
-        raise InputError(f"several columns are named {some(twice)}; make the names distinct")
-    return table.apply(_without_question_marks), _column(table, label, "label")
-
-
-def _without_question_marks(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """The tables of the UCI repository mark a missing value so."""
-    if not (column == "?").any():
-        return column
-    cells = ["" if pd.isna(cell) or cell == "?" else str(cell) for cell in column]
-    return pd.Series(parse_column(cells), index=column.index)
-
-
-def _fetch_table(number: int, fields: Fields) -> tuple[pd.DataFrame, Any]:
-    label = fields.get("label", "text", default="default-target")
-    try:
-        found = datasets.fetch_openml(data_id=number, target_column=label)
-    except Exception as error:  # the network, the server and the parser each have their own
-        raise InputError(f"cannot fetch OpenML's data set {number}: {error}") from error
-    if len(found.target_names) != 1:
-        raise InputError(f"OpenML's data set {number} has no single target; name one with label")
-    data = found.data
-    if sparse.issparse(data):
-        check_size(*data.shape)
-        data = pd.DataFrame(data.toarray(), columns=found.feature_names)
-    (label,) = found.target_names
-    return data.assign(**{label: np.asarray(found.target, dtype=object)}), label
+    table = dataset_table(parsed.data, given.get("name"), label)
+    return table, _column(table, label, "label"), Source(is_file=True, place_of=parsed.place_of)
 
 
 def _column(table: pd.DataFrame, column: object, key: str) -> Any:
@@ -148,22 +131,22 @@ def _column(table: pd.DataFrame, column: object, key: str) -> Any:
 
 
 def _from_table(
-    table: pd.DataFrame, label: Any, fields: Fields, steps: list[str]
+    table: pd.DataFrame, label: Any, source: Source, fields: Fields, steps: list[str]
 ) -> tuple[Floats, Partition]:
     unwanted = [_column(table, c, "drop") for c in fields.get("drop", "a list", default=[])]
     if label in unwanted:
         raise InputError(f"drop names the label {shown(label)}, which is never a feature anyway")
-    id_columns = [
-        c for c in table if c != label and c not in unwanted and str(c).lower() in _ID_HEADERS
-    ]
-    columns = [c for c in table if c not in [label, *unwanted, *id_columns]]
-    words = [c for c in columns if not _is_numeric(table[c])]
     categorical = fields.choice("categorical", ("error", "onehot", "drop"), "error")
+    rest = table.drop(columns=[label, *unwanted])
+    ids = fields.get("ids", "text", "true or false")
+    id_column, columns = split_features(rest, None if ids is True else ids, categorical != "error")
+    id_columns = [column for column in rest if column not in columns]
+    words = [c for c in columns if not _is_numeric(table[c])]
     if words and categorical == "error":
-        example = next((v for v in table[words[0]].dropna() if _is_word(v)), None)
+        example = next((v for v in table[words[0]].dropna() if is_word(str(v))), None)
         raise InputError(
             f"the columns {some(words)} are not numbers"
-            + f" (one holds {shown(example)})" * (example is not None)
+            + ("" if example is None else f" (one holds {shown(example)})")
             + '; list them in drop, or set categorical = "onehot" or "drop"'
         )
     if categorical == "drop":
@@ -172,7 +155,10 @@ def _from_table(
         raise InputError("no column is left as a feature")
     if left_out := id_columns + unwanted:
         steps.append(f"without {some(left_out, len(left_out))}")
-    table = _complete_rows(table, [*columns, label], fields, steps)
+    rows = _complete_rows(table[[*columns, label]], fields, steps)
+    has_index, place_of = index_ids(table) is not None, source.place_of
+    source.place_of = place_of and (lambda row: place_of(int(rows[row])))
+    table = table.iloc[rows] if has_index else table.iloc[rows].reset_index(drop=True)
     features = table[columns]
     if words:
         check_size(len(table), len(columns) + int(features[words].nunique().sum()))
@@ -181,15 +167,11 @@ def _from_table(
     values = features.to_numpy(dtype=float)
     if np.isinf(values).any():
         raise InputError(f"{some(features.columns[np.isinf(values).any(axis=0)])} holds infinity")
-    if len(values) >= 10 and (counts := (np.diff(values, axis=0) == 1).all(axis=0)).any():
-        warn(
-            f"{steps[0]}: the feature {some(features.columns[counts])} counts the rows; "
-            "if it is an id, list it in drop"
-        )
-    ids = table[id_columns[0]].to_numpy() if id_columns else None
-    outlier_label = fields.get("outlier_label", "text", "a whole number")
-    with blaming(f"label = {shown(label)}" + "".join(f", ids in {c!r}" for c in id_columns[:1])):
-        return values, HardPartition(table[label].to_numpy(), outlier_label, ids=ids)
+    options = {key: fields.get(key, *kinds) for key, kinds in _LABEL_KEYS.items()}
+    classes = table[[label] if id_column is None else [id_column, label]]
+    with blaming(f"label = {shown(label)}"):
+        options |= {"name": label, "ids": None if id_column is None else name_key(id_column)}
+        return values, interpret(classes, None, options, source)
 
 
 def _is_numeric(column: "pd.Series[Any]") -> bool:
@@ -198,14 +180,8 @@ def _is_numeric(column: "pd.Series[Any]") -> bool:
     return not any(isinstance(value, str) for value in column)  # integers with gaps are objects
 
 
-def _is_word(value: object) -> bool:
-    return bool(pd.isna(pd.to_numeric(str(value), errors="coerce")))
-
-
-def _complete_rows(
-    table: pd.DataFrame, columns: list[Any], fields: Fields, steps: list[str]
-) -> pd.DataFrame:
-    is_missing = table[columns].isna()
+def _complete_rows(table: pd.DataFrame, fields: Fields, steps: list[str]) -> Ints:
+    is_missing = table.isna()
     rows = np.flatnonzero(is_missing.any(axis=1))
     if fields.choice("missing", ("error", "drop"), "error") == "error" and len(rows):
         raise InputError(
@@ -216,7 +192,7 @@ def _complete_rows(
         raise InputError("fewer than two rows are complete; a data set needs at least two objects")
     if len(rows):
         steps.append(f"without {len(rows)} incomplete rows")
-    return table.drop(index=table.index[rows])
+    return np.delete(np.arange(len(table)), rows)
 
 
 def _transformed(features: Floats, fields: Fields, steps: list[str]) -> Floats:

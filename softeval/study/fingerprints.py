@@ -11,7 +11,7 @@ import numpy as np
 
 from softeval.errors import InputError, shown
 from softeval.partitions.base import Partition
-from softeval.partitions.names import name_key
+from softeval.partitions.checks.names import name_key
 from softeval.study.sourcecode import stamp
 
 

@@ -14,7 +14,7 @@ import softeval
 from softeval.analysis.compare import DEFAULT_MEASURES
 from softeval.analysis.requests import Request, blaming, examined, parse_request
 from softeval.errors import InputError, TooLargeError, check_count, check_number, shown
-from softeval.partitions.alignment import aligned_forms
+from softeval.inputs.alignment import aligned_forms
 from softeval.partitions.base import Partition
 from softeval.results import Estimate
 from softeval.study.algorithms import Algorithm, Recipe, check_recipe, read_algorithms

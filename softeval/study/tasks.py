@@ -22,9 +22,9 @@ from softeval.analysis.requests import Request, examined
 from softeval.arrays import Floats
 from softeval.cluster.base import Clusterer
 from softeval.errors import InputError, warn
-from softeval.partitions.alignment import aligned_forms
+from softeval.inputs.alignment import aligned_forms
+from softeval.inputs.conversion import as_partition
 from softeval.partitions.base import Partition
-from softeval.partitions.coercion import as_partition
 from softeval.study.algorithms import Recipe
 from softeval.study.sourcecode import importing_from
 

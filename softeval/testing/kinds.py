@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from softeval.errors import InputError, check_rng
+from softeval.inputs.conversion import as_partition
 from softeval.measures.transport.relabelling import same_up_to_relabelling
 from softeval.measures.transport.sides import Side
 from softeval.partitions.base import Partition
-from softeval.partitions.coercion import as_partition
 from softeval.partitions.credal import CredalPartition
 from softeval.registry import KINDS
 from softeval.testing.measures import TOLERANCE

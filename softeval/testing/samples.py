@@ -6,8 +6,8 @@ import numpy as np
 
 from softeval.arrays import Bools, Floats
 from softeval.errors import InputError, check_choice, check_rng
+from softeval.inputs.conversion import as_partition
 from softeval.partitions.base import Partition
-from softeval.partitions.coercion import as_partition
 from softeval.registry import KINDS
 
 BUILT_IN_KINDS = ("hard", "fuzzy", "possibilistic", "rough", "three_way", "credal")

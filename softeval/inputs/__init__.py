@@ -1,0 +1,1 @@
+"""Every inference from what a user brings to a partition, for files and objects alike."""

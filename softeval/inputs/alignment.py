@@ -1,0 +1,132 @@
+"""Matching the objects of two partitions."""
+
+from typing import Any
+
+import numpy as np
+
+from softeval.errors import InputError, check_choice, some, warn
+from softeval.inputs.conversion import as_partition
+from softeval.partitions.base import Partition
+from softeval.partitions.credal import CredalPartition
+from softeval.partitions.ids import Ids
+
+ALIGNMENTS = ("id", "position", "common")
+_BY_POSITION = 'align by "position" (--align position)'
+
+
+def align(reference: Any, candidate: Any, by: str | None = None) -> tuple[Partition, Partition]:
+    """Return the two partitions with the same objects in the same order.
+
+    Parameters
+    ----------
+    reference, candidate
+        Anything that `as_partition` takes.
+    by
+        "id" matches by id, and every id must have a match. "position" ignores the ids. "common"
+        keeps the ids that both have, and warns of how many it drops. The default is "id" where
+        both sides have ids, and otherwise "position", unless the ids look like shuffled row
+        numbers.
+
+    Examples
+    --------
+    >>> r, c = align({"x": 0, "y": 1}, {"y": "b", "x": "a"})
+    >>> c.ids
+    ('x', 'y')
+    """
+    if by is not None:
+        check_choice("align", by, ALIGNMENTS)
+    first, second = as_partition(reference), as_partition(candidate)
+    first_ids, second_ids = first._checked_ids, second._checked_ids
+    if by != "position" and first_ids is not None and second_ids is not None:
+        return _by_id(first, first_ids, second, second_ids, drop=by == "common")
+    if by in ("id", "common"):
+        side = "reference" if first_ids is None else "candidate"
+        raise InputError(f"the {side} has no ids to align by; give it ids, or {_BY_POSITION}")
+    _check_lengths(first, second)
+    ids = first_ids or second_ids
+    if by is None and ids is not None and ids.are_shuffled_row_numbers():
+        side = "candidate" if first_ids is None else "reference"
+        raise InputError(
+            f"the {side}'s ids are row numbers out of order ({some(ids[:6])}) and the other side "
+            f"has no ids; sort its rows by id, or {_BY_POSITION}"
+        )
+    if by is None:
+        return first, second
+    # Equal ids keep a later measure from matching the objects again in another way.
+    return _renamed(first, ids), _renamed(second, ids)
+
+
+def aligned_forms(
+    reference: Any, candidate: Any, by: str | None = None
+) -> tuple[CredalPartition, CredalPartition]:
+    """The two credal forms that a measure gets."""
+    first, second = align(reference, candidate, by)
+    if first.n_objects < 2:
+        raise InputError(
+            "there is only 1 object, and a comparison needs at least two objects; "
+            "give a row for each object (transpose=True if they are in columns)"
+        )
+    return _form_with_ids(first), _form_with_ids(second)
+
+
+def _form_with_ids(partition: Partition) -> CredalPartition:
+    """A plugin's form may lack its ids, and would then be aligned differently a second time."""
+    form, ids = partition._form, partition._checked_ids
+    return form if form._checked_ids is ids else form._take(None, ids)
+
+
+def _renamed(partition: Partition, ids: Ids | None) -> Partition:
+    own = partition._checked_ids
+    return partition if own is ids or own == ids else partition._take(None, ids)
+
+
+def _check_lengths(first: Partition, second: Partition) -> None:
+    if first.n_objects != second.n_objects:
+        off_by_one = abs(first.n_objects - second.n_objects) == 1
+        raise InputError(
+            f"the reference has {first.n_objects} objects and the candidate has "
+            f"{second.n_objects}; give both the same objects, or give both ids and align by "
+            '"common"'
+            + ("; if one is a file, check its first line (header=true)" if off_by_one else "")
+        )
+
+
+def _shift(first: Ids, second: Ids) -> str | None:
+    """How to mend ids that are row numbers from 0 on one side and from 1 on the other."""
+    starts = first.first_row_number(), second.first_row_number()
+    if set(starts) != {0, 1}:
+        return None
+    return f"add 1 to the ids of the {'candidate' if starts[0] else 'reference'}"
+
+
+def _by_id(
+    first: Partition, first_ids: Ids, second: Partition, second_ids: Ids, drop: bool
+) -> tuple[Partition, Partition]:
+    if first_ids is second_ids or first_ids == second_ids:
+        return first, second
+    rows = first_ids.places_in(second_ids)
+    kept = np.flatnonzero(rows >= 0)
+    if len(kept) < max(len(first_ids), len(second_ids)):
+        is_matched = np.zeros(len(second_ids), dtype=bool)
+        is_matched[rows[kept]] = True
+        sides = (("reference", first_ids, rows >= 0), ("candidate", second_ids, is_matched))
+        unmatched = " and ".join(
+            f"{(~has).sum()} only in the {side} ({some(ids[row] for row in np.flatnonzero(~has))})"
+            for side, ids, has in sides
+            if not has.all()
+        )
+        if (shift := _shift(first_ids, second_ids)) is not None:
+            unmatched += f", as one side counts from 0 and the other from 1; {shift}"
+        if not drop or len(kept) == 0:
+            # Matching 0 to n - 1 with 1 to n would move every row by one.
+            may_drop = len(kept) > 0 and shift is None
+            common = ', or by "common" to keep the objects that both have' if may_drop else ""
+            raise InputError(
+                f"the ids do not match: {unmatched}; "
+                f"{'or ' if shift else ''}{_BY_POSITION} if the rows are in the same order{common}"
+            )
+        warn(f"kept the {len(kept)} common objects and dropped {unmatched}")
+    if len(kept) < len(first_ids):
+        first_ids = first_ids.at(kept)
+        first = first._take(kept, first_ids)
+    return first, second._take(rows[kept], first_ids)

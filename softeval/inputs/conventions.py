@@ -1,0 +1,131 @@
+"""What a bare matrix is taken for: its kind, and whether its objects are in rows or columns."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from softeval.arrays import column_sums, row_lengths, row_sums
+from softeval.errors import InputError, shown, warn
+from softeval.inputs.drafts import Choices, Draft
+from softeval.inputs.missing import SECOND_MATRICES, plain_array, rows_with_gaps
+from softeval.inputs.tables.columns import SAMPLE, has_fractions, is_table
+from softeval.partitions.checks.matrices import numeric_matrix, weight_matrix
+from softeval.partitions.checks.row_sums import all_sum_to_one, sums_to_one
+
+# A matrix this many times wider than tall is more likely transposed than not.
+_SUSPICIOUSLY_WIDE = 10
+
+
+def guess_kind(draft: Draft) -> str:
+    """Apply the conventions, or say why none holds."""
+    data = draft.data
+    if data.ndim == 1 or (data.ndim == 2 and data.shape[1] == 1):
+        return "hard"
+    head = data[:SAMPLE] if type(data) is np.ndarray and data.dtype.kind == "f" else None
+    if head is not None and all_sum_to_one(head) and has_fractions(head):
+        return "fuzzy"  # its class checks the other rows
+    matrix = weight_matrix(data, "the partition", *map(draft.arguments.get, ("ids", "clusters")))
+    values = matrix.values
+    n_rows, n_columns = values.shape
+    if (values.data == 1).all() and (row_lengths(values) > 1).any():
+        if n_columns >= _SUSPICIOUSLY_WIDE * n_rows and column_sums(values).all():
+            raise InputError(
+                f"this 0/1 matrix has {n_rows} rows and {n_columns} columns; use transpose=True "
+                'if the objects are in columns, or kind="rough" if they are in rows'
+            )
+        return "rough"
+    is_bare = "columns" not in draft.notes
+    matrix.refuse_sums(
+        ~sums_to_one(values),
+        row_sums(values),
+        ', not 1, so the kind is unclear; use kind="possibilistic" for possibility degrees, '
+        "noise=True if the rest is noise, normalize=True to rescale the rows, "
+        'kind="rough" for upper approximations, or '
+        + ('layout="image" for a mask' if is_bare else "name= to pick a column of labels"),
+    )
+    return "fuzzy"
+
+
+def surplus_columns(weights: Any) -> list[int]:
+    """The columns without any one of which the rows of fractions would sum to 1."""
+    if weights.shape[1] < 3 or all_sum_to_one(weights):
+        return []
+    with np.errstate(all="ignore"):
+        rests = weights.sum(axis=1, keepdims=True) - weights
+    hopeful = np.flatnonzero((np.abs(rests - 1) < 0.1).all(axis=0))
+    return [
+        int(place)
+        for place in hopeful[-10:]
+        if all_sum_to_one(others := np.delete(weights, place, axis=1)) and has_fractions(others)
+    ]
+
+
+def labels_in_one_row(data: Any, choices: Choices, notes: Mapping[str, str]) -> Any:
+    """A file's only row, if it repeats whole numbers or words. MATLAB's vectors are often rows."""
+    is_bare = notes.get("header") == "none" if is_table(data) else isinstance(data, np.ndarray)
+    has_options = choices.all_ids is not None or choices not in (Choices(), Choices("hard"))
+    if not is_bare or has_options or data.ndim != 2 or len(data) != 1 or data.shape[1] < 3:
+        return None
+    row = np.asarray(data)[0]
+    is_whole = row.dtype.kind in "iufOU" and not has_fractions(row)
+    return row if is_whole and len(set(row.tolist())) < len(row) else None
+
+
+def oriented(draft: Draft, choices: Choices, allows_gaps: bool) -> Draft:
+    """The draft with a row for each object."""
+    data = plain_array(draft.data)
+    if choices.layout == "image" or (data.ndim != 2 and not choices.transpose):
+        return draft
+    if choices.transpose and (data.ndim != 2 or {"focal", "noise"} & draft.arguments.keys()):
+        raise InputError("transpose=True applies to a plain matrix only; leave it out")
+    is_wide = choices.transpose is None and 0 < data.shape[0] < data.shape[1]
+    if choices.transpose or (is_wide and _lies_on_its_side(data, draft, choices, allows_gaps)):
+        return _transposed(draft).noting(transposed="the objects are in columns")
+    if draft.kind in (None, "fuzzy") and "columns" not in draft.notes and not choices.noise:
+        _mind_surplus_column(data, choices)
+    return draft
+
+
+def _lies_on_its_side(data: Any, draft: Draft, choices: Choices, allows_gaps: bool) -> bool:
+    """Whether the columns sum to 1 and the rows do not. Where sums cannot tell, the user must."""
+    if draft.is_bare and draft.kind in (None, "fuzzy"):
+        complete = data[:, ~rows_with_gaps(data.T)] if allows_gaps else data
+        values = numeric_matrix(complete, "the partition").values
+        if sums_to_one(values.T.tocsr()).all() and not sums_to_one(values).all():
+            return bool(values.shape[0] < values.shape[1])
+    # These kinds have no row sums that would reveal a transposed matrix.
+    has_any_sums = draft.kind in ("possibilistic", "rough") or (
+        choices.normalize and draft.kind == "fuzzy"
+    )
+    is_unnamed = not sparse.issparse(data) and (draft.is_bare or "part" in draft.notes)
+    if has_any_sums and is_unnamed and data.shape[1] >= _SUSPICIOUSLY_WIDE * data.shape[0]:
+        doubt = (
+            f"the matrix has {data.shape[0]} rows and {data.shape[1]} columns; use transpose=True "
+            "if the objects are in columns, or transpose=False if they are in rows"
+        )
+        if choices.kind != "rough":
+            raise InputError(doubt)
+        warn(doubt)
+    return False
+
+
+def _transposed(draft: Draft) -> Draft:
+    """The header of a transposed table names the objects, unless it is pandas' default."""
+    implied, header = draft.arguments, draft.arguments.get("clusters")
+    is_default = header is None or all(str(name) == str(place) for place, name in enumerate(header))
+    matrices = {name: plain_array(implied[name]).T for name in SECOND_MATRICES if name in implied}
+    names = {"ids": None if is_default else header, "clusters": implied.get("ids")}
+    return draft._replace(data=plain_array(draft.data).T, arguments=names | matrices)
+
+
+def _mind_surplus_column(data: Any, choices: Choices) -> None:
+    """A table would lose such a column. A bare matrix has no header to show what it is."""
+    is_floats = isinstance(data, np.ndarray) and data.dtype.kind == "f"
+    if is_floats and len(data) > 2 and (surplus := surplus_columns(data[:SAMPLE])):
+        others = "+".join(str(place) for place in range(data.shape[1]) if place != surplus[-1])
+        advice = f"the rows sum to 1 without column {surplus[-1]}; use columns={shown(others)}"
+        if not choices.normalize:
+            raise InputError(advice)
+        warn(advice)

@@ -1,0 +1,138 @@
+"""General signs that a valid partition is not what its input meant. Each draws a warning."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from softeval.arrays import column_sums
+from softeval.errors import shown, some, warn
+from softeval.inputs.drafts import Choices, Draft, Source
+from softeval.inputs.tables.cells import is_word
+from softeval.inputs.tables.header_row import NOISE_LABELS, is_usual_name
+from softeval.partitions.base import Partition
+from softeval.partitions.hard import HardPartition
+
+# With fewer objects, any shape is ordinary.
+_FEWEST_OBJECTS = 8
+_SAMPLE = 200
+_PLACEHOLDERS = frozenset(["?", ".", "-", "--", "na", "n.a.", "nan", "none", "null", "missing"])
+_SUMMARY = re.compile(
+    r"(?i)(?:grand |col(?:umn)? ?)?(?:total|sum|mean|average|avg|median|count|overall|all)s?:?"
+)
+
+
+def warn_of_doubts(partition: Partition, draft: Draft, choices: Choices, source: Source) -> None:
+    notes = source.notes
+    if "layout" in notes:
+        return  # its rows and columns are not the objects and clusters
+    is_table = "columns" in notes
+    where = f"the column {notes['columns']}" if is_table else shown(notes.get("part", "the labels"))
+    if is_table and "transposed" not in notes and (doubt := _odd_rows(partition, source)):
+        warn(doubt)
+    if choices.kind is not None or partition.n_objects < 4:
+        return
+    if isinstance(partition, HardPartition):
+        # Whole numbers in memory, such as arange(n), were not picked from anything.
+        is_plain = not (is_table or source.is_file or isinstance(partition.clusters[-1:][0], str))
+        if partition.n_clusters and not is_plain and _are_singletons(partition):
+            warn(
+                f"nearly every object in {where} is alone in its cluster; if these are ids, pick "
+                'the labels with name=, or else use kind="hard"'
+            )
+    elif draft.is_bare and choices.transpose is None and _is_no_tall_matrix(partition):
+        warn(
+            f"took {partition.n_objects} rows for objects and {partition.n_clusters} columns for "
+            f'clusters; use layout="image" for a mask, or kind="{partition.kind}" if that is right'
+        )
+
+
+def _are_singletons(partition: HardPartition) -> bool:
+    n, k = partition.n_objects, partition.n_clusters
+    return n >= _FEWEST_OBJECTS and k >= 0.85 * n and (_sizes(partition) == 1).sum() >= 0.75 * n
+
+
+def _sizes(partition: HardPartition) -> Any:
+    return np.bincount(partition.labels + 1, minlength=partition.n_clusters + 1)[1:]
+
+
+def _is_no_tall_matrix(partition: Partition) -> bool:
+    """Whether it is about square, as similarities are, or has columns that repeat, as masks do."""
+    n, k = partition.n_objects, partition.n_clusters
+    if n >= _FEWEST_OBJECTS and 0.8 * n <= k <= 1.25 * n:
+        return True
+    if partition.kind != "rough" or k < 4:
+        return False
+    upper = partition._form.mass @ partition._form.focal
+    n_repeats = np.count_nonzero(column_sums(abs(upper[:, 1:] - upper[:, :-1])) == 0)
+    return bool(3 * n_repeats >= k or k >= max(n / 2, _FEWEST_OBJECTS))
+
+
+def _odd_rows(partition: Partition, source: Source) -> str | None:
+    """The first thing to say of a header, a summary or a slip that has passed for an object."""
+    n = partition.n_objects
+    for row, oddity in _oddities(partition) if n > 3 else ():
+        place = source.place_of(row) if source.place_of else f"row {row}"
+        way_out = "remove it if it is no object"
+        if 0 < row < n - 1:
+            way_out = "correct it, or write NA if it is missing"
+        elif row == 0 and source.place_of and source.notes.get("header") == "yes":
+            way_out += f", or use skip={int(place.split()[-1]) - 1} if it is a header"
+        return f"{place} is unlike the other rows: {oddity}; {way_out}"
+    return None
+
+
+def _oddities(partition: Partition) -> Iterator[tuple[int, str]]:
+    n, ids = partition.n_objects, partition._checked_ids
+    if isinstance(partition, HardPartition):
+        yield from _odd_labels(partition)
+    if ids is not None and isinstance(ids[0], str):
+        inner = [str(name) for name in ids[1 : min(n - 1, _SAMPLE)]]
+        are_numbered = all(re.search(r"\d", name) for name in inner)
+        for row in (0, n - 1):
+            name = str(ids[row])
+            is_summary = _SUMMARY.fullmatch(name) and partition.kind != "hard"
+            if is_summary or (are_numbered and not re.search(r"\d", name)):
+                yield row, f"its id is {shown(name)}"
+    if partition.kind == "fuzzy" and n >= _FEWEST_OBJECTS:
+        mass = partition._form.mass
+        mean, (first, last) = column_sums(mass) / n, mass[[0, n - 1]].toarray()
+        if np.abs(last - mean).max() < 1e-4 < 0.01 < np.abs(first - mean).max():
+            yield n - 1, "it holds their mean"
+
+
+def _odd_labels(partition: HardPartition) -> Iterator[tuple[int, str]]:
+    """A lone word among numbers, a mark for a gap, or an unusual label at either end."""
+    if not any(isinstance(name, str) for name in partition.clusters[:1] + partition.clusters[-1:]):
+        return
+    names, sizes, labels = list(map(str, partition.clusters)), _sizes(partition), partition.labels
+    words = [place for place, name in enumerate(names) if is_word(name)]
+    slips = [
+        place
+        for place in words
+        if names[place].lower() in _PLACEHOLDERS
+        or (
+            sizes[place] == 1 < len(names) - len(words) and names[place].lower() not in NOISE_LABELS
+        )
+    ]
+    if slips and len(slips) == len(words) < len(names):
+        yield (
+            int(np.argmax(labels == slips[0])),
+            f"took {some(names[p] for p in slips)} for a label",
+        )
+    for row in (0, len(labels) - 1):
+        own = labels[row]
+        if own < 0 or sizes[own] > 1 or names[own].lower() in NOISE_LABELS or len(names) < 2:
+            continue
+        name, others = names[own], names[:own] + names[own + 1 : own + _SAMPLE]
+        is_other_sort = _sort_of(name) not in set(map(_sort_of, others))
+        is_only_rare_word = name.isalpha() and len(name) > 2 and np.delete(sizes, own).min() >= 5
+        if is_other_sort or is_only_rare_word or _SUMMARY.fullmatch(name) or is_usual_name(name):
+            yield row, f"took {shown(name)} for a label"
+
+
+def _sort_of(label: str) -> str:
+    if not is_word(label):
+        return "number"
+    return "phrase" if re.search(r"[:=]|\w \w+ \w", label) else "word"

@@ -1,0 +1,1 @@
+"""Finding the partition in fits, models, lists, dicts and images."""

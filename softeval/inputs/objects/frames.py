@@ -1,0 +1,126 @@
+"""Tables that are no DataFrame: record arrays, lists of records and dicts of columns."""
+
+from collections.abc import Mapping, Set
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from softeval.errors import InputError, some
+from softeval.inputs.drafts import Choices
+from softeval.inputs.objects.lists import could_be_members
+from softeval.inputs.tables.columns import is_table, table_of
+from softeval.inputs.tables.headers import names_ids, names_labels
+from softeval.partitions.checks.labels import one_column
+from softeval.partitions.checks.matrices import as_array
+from softeval.partitions.checks.names import is_hashable
+from softeval.partitions.checks.row_sums import all_sum_to_one
+
+_MOST_EXTRA_KEYS = 10
+
+
+def as_table(obj: Any, choices: Choices) -> Any:
+    """A DataFrame for anything with named columns, or a matrix whose columns the user picks."""
+    if is_table(obj):
+        return obj
+    names = getattr(getattr(obj, "dtype", None), "names", None)
+    if not hasattr(obj, "iloc"):  # a Series answers to the names in its index
+        names = names or getattr(obj, "column_names", None) or getattr(obj, "columns", None)
+    if names is not None:
+        return _table({name: np.asarray(obj[name]) for name in names})
+    if isinstance(obj, list) and obj and _are_records(obj):
+        keys = dict.fromkeys(key for row in obj for key in row)
+        if len(keys) <= len(obj[0]) + _MOST_EXTRA_KEYS:
+            return _table({key: one_column([row.get(key) for row in obj]) for key in keys})
+    if (choices.layout == "long" or choices.columns is not None) and not sparse.issparse(obj):
+        rows = as_array(obj, "the table")
+        return _table(dict(enumerate(rows.T))) if rows.ndim == 2 else _table({0: rows.ravel()})
+    return None
+
+
+def _table(columns: Mapping[Any, Any]) -> Any:
+    if any(np.ndim(values) != 1 for values in columns.values()):
+        raise InputError("the table has a matrix in a column; give it as plain columns")
+    return table_of([_typed(values) for values in columns.values()], list(columns))
+
+
+def _typed(values: Any) -> Any:
+    """Python's numbers as NumPy's, where that loses nothing."""
+    import pandas as pd
+
+    is_objects = isinstance(values, np.ndarray) and values.dtype.kind == "O"
+    if not is_objects:
+        return values
+    column = pd.Series(values, dtype=object)
+    return column.infer_objects() if set(map(type, values)) in ({int}, {float}) else column
+
+
+def _are_records(rows: list[Any]) -> bool:
+    first = rows[0]
+    is_record = isinstance(first, Mapping) and all(isinstance(key, str) for key in first)
+    if not is_record or not all(isinstance(row, Mapping) for row in rows):
+        return False
+    # Under keys such as id and label, one that is left out is a gap, and not a weight of 0.
+    is_named = any(names_labels(key) for key in first)
+    return is_named or all(row.keys() == first.keys() for row in rows)
+
+
+def is_flat(value: Any) -> bool:
+    """Whether this is a list, set or dict of plain values."""
+    if isinstance(value, list | Mapping):
+        inner = value.values() if isinstance(value, Mapping) else value
+        return not any(isinstance(item, list | dict | tuple | np.ndarray) for item in inner)
+    return isinstance(value, Set) or getattr(value, "ndim", 0) == 1
+
+
+def dict_as_table(parts: Mapping[Any, Any], values: list[Any], choices: Choices) -> Any:
+    """The table in a dict of columns, or in one of the layouts of pandas' to_dict and to_json."""
+    data = parts.get("data")
+    if "schema" in parts and isinstance(data, list) and data and _are_records(data):
+        return as_table(data, choices)
+    if isinstance(data, list) and isinstance(parts.get("columns"), list):
+        return _split_table(parts["columns"], as_array(data, "data"), parts.get("index"))
+    if not all(is_flat(value) and not isinstance(value, Set) for value in values):
+        return None
+    is_named = any(map(names_ids, islice(parts, 100))) or any(map(names_labels, islice(parts, 100)))
+    length = len(values[0])
+    if length < 2 or any(len(value) != length for value in values):
+        return None
+    if not is_named and len(parts) > 1 and (length <= len(parts) or _are_memberships(values)):
+        return None  # a row for each object
+    if not any(isinstance(value, Mapping) for value in values):
+        if not is_named and len(parts) > 1 and could_be_members(values):
+            return None
+        return _table({k: one_column(v) if isinstance(v, list) else v for k, v in parts.items()})
+    if not all(isinstance(v, Mapping) and v.keys() == values[0].keys() for v in values):
+        return None
+    index = list(values[0])
+    columns = {name: one_column([column[row] for row in index]) for name, column in parts.items()}
+    return _indexed(_table(columns), index)
+
+
+def _are_memberships(rows: list[Any]) -> bool:
+    """Whether each entry is one object's weights."""
+    weights = as_array(
+        [list(r.values() if isinstance(r, Mapping) else r) for r in rows], "the rows"
+    )
+    return weights.dtype.kind in "biuf" and all_sum_to_one(weights)
+
+
+def _split_table(names: list[Any], rows: Any, index: Any) -> Any:
+    fits = rows.ndim == 2 and rows.shape[1] == len(names) and all(map(is_hashable, names))
+    if not fits or len(set(names)) < len(names):
+        raise InputError(f"the data do not fit the columns {some(names)}; give a value for each")
+    table = _table(dict(zip(names, rows.T, strict=True)))
+    if index is not None and not (isinstance(index, list) and len(index) == len(table)):
+        raise InputError("the index does not fit the data; give an id for each row")
+    return table if index is None else _indexed(table, index)
+
+
+def _indexed(table: Any, index: list[Any]) -> Any:
+    """The table under this index, unless it is pandas' default one."""
+    import pandas as pd
+
+    is_default = all(str(name) == str(row) for row, name in enumerate(index))
+    return table if is_default else table.set_axis(pd.Index(one_column(index), dtype=object))

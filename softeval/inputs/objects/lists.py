@@ -1,0 +1,179 @@
+"""Partitions given as lists: each community's members, or each object's clusters or weights."""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import chain
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from softeval.arrays import Floats, Ints, Sparse, from_lengths, one_hot, row_lengths
+from softeval.errors import InputError, shown, some
+from softeval.inputs.drafts import Choices, Draft
+from softeval.inputs.tables.headers import focal_sets
+from softeval.partitions.checks.labels import factorize, one_column
+from softeval.partitions.checks.names import (
+    check_names,
+    in_order,
+    is_hashable,
+    is_missing,
+    unused_name,
+)
+from softeval.partitions.ids import Ids
+
+
+def numbered(names: Any, what: str) -> tuple[list[Any], Ints]:
+    """The distinct names in order, and each one's place among them."""
+
+    def check(distinct: list[Any]) -> None:
+        for name in distinct:
+            if is_missing(name) or not is_hashable(name):
+                raise InputError(f"{shown(name)} cannot name {what}; give every one a name")
+
+    if len(names) == 0:
+        raise InputError(f"nothing names {what}; give a row for each object")
+    return factorize(names, check)
+
+
+def from_communities(communities: Any, choices: Choices) -> Draft:
+    """Lists of members, perhaps by name. Disjoint ones are hard, and overlapping ones rough."""
+    if sparse.issparse(communities):
+        raise InputError('layout="communities" is for lists of ids, not a matrix; leave it out')
+    names = list(communities) if isinstance(communities, Mapping) else None
+    listed = list(communities.values() if isinstance(communities, Mapping) else communities)
+    listed = [[item] if isinstance(item, str | Real) else item for item in listed]
+    if not all(hasattr(item, "__len__") and getattr(item, "ndim", 1) == 1 for item in listed):
+        raise InputError("each community must be a list of the ids of its members")
+    ids, places = numbered(one_column(list(chain.from_iterable(listed))), "an object")
+    lengths = np.array([len(item) for item in listed], dtype=np.int64)
+    upper = from_lengths(np.ones(len(places)), places, lengths, len(ids)).T.tocsr()
+    upper.sum_duplicates()
+    upper.data[:] = 1
+    upper, named = among_all_ids(upper, ids, choices.all_ids)
+    notes, n_clusters = {"layout": "communities"}, row_lengths(upper)
+    if choices.kind == "rough" or (n_clusters > 1).any():
+        return Draft(upper, "rough", {**named, "clusters": names}, notes)
+    labels = upper.indices if names is None else one_column(names)[upper.indices]
+    if n_clusters.all():
+        return Draft(labels, "hard", named, notes)
+    nowhere = unused_name("outlier", names or ())
+    all_labels = np.full(len(n_clusters), nowhere, dtype=object)
+    all_labels[n_clusters > 0] = labels
+    return Draft(all_labels, "hard", {**named, "outlier_label": nowhere}, notes)
+
+
+def among_all_ids(matrix: Sparse, ids: list[Any], all_ids: Any) -> tuple[Sparse, dict[str, Any]]:
+    """The rows in the order of the user's ``ids=``, with an empty one for an unlisted object."""
+    if all_ids is None:
+        return matrix, {"ids": ids}
+    wanted = Ids(check_names("ids", list(all_ids), None))
+    rows = wanted.places_in(Ids(ids)) if wanted else np.zeros(0, dtype=np.int64)
+    if np.count_nonzero(rows >= 0) == len(ids):
+        return one_hot(rows, len(ids)) @ matrix, {"all_ids": wanted}
+    if len(wanted) != len(ids):  # else they are new names for the objects in order
+        absent = (ids[row] for row in np.setdiff1d(np.arange(len(ids)), rows))
+        raise InputError(f"ids= lacks {some(absent)}; list every object, in a cluster or not")
+    return matrix, {"ids": ids}
+
+
+def could_be_members(lists: Iterable[Any]) -> bool:
+    """Whether these hold whole numbers or words, with none twice in a list."""
+    return all(
+        all(isinstance(item, int | str | np.integer) for item in members)
+        and len(set(members)) == len(members)
+        for members in lists
+    )
+
+
+def from_rows(rows: Sequence[Any], ids: Any) -> Draft | None:
+    """For each object a set of clusters, a dict of weights or (cluster, weight) pairs, if so."""
+    first = next((row for row in rows if not is_missing(row)), None)
+    if not isinstance(first, Set | Mapping | list | tuple):
+        return None
+    present = [row for row in rows if not is_missing(row)]
+    # `{}` is how people write the empty set.
+    if any(isinstance(row, Set) for row in present):
+        if not all(isinstance(row, Set) or row == {} for row in present):
+            return None
+        weights = [row if is_missing(row) else dict.fromkeys(row, 1) for row in rows]
+        return _from_weights(weights, ids, has_sets=False)._replace(kind="rough")
+    if all(isinstance(row, Mapping) for row in present):
+        return _from_weights(rows, ids)
+    if _are_pairs(present):
+        return _from_weights([_as_dict(row, place) for place, row in enumerate(rows)], ids)
+    return None
+
+
+def _are_pairs(rows: list[Any]) -> bool:
+    """Whether these are (cluster, weight) pairs, and not the cores and fringes of 0 and 1."""
+    is_pair = (
+        isinstance(row, list | tuple)
+        and all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in row)
+        for row in rows
+    )
+    if not all(is_pair):
+        return False
+    return len(set(map(len, rows))) > 1 or any(
+        not isinstance(cluster, Real)
+        or cluster not in (0, 1)
+        or (isinstance(weight, float | np.floating) and not isinstance(cluster, float))
+        for row in rows
+        for cluster, weight in row
+        if not (is_missing(cluster) or is_missing(weight))
+    )
+
+
+def _as_dict(pairs: Any, row: int) -> Any:
+    if is_missing(pairs):
+        return None
+    keys = [frozenset(key) if isinstance(key, set) else key for key, _ in pairs]
+    if not all(map(is_hashable, keys)) or len(set(keys)) < len(keys):
+        raise InputError(f"row {row} is {shown(pairs)}; give each cluster once, by its name", row)
+    return dict(zip(keys, (weight for _, weight in pairs), strict=True))
+
+
+def _from_weights(rows: Sequence[Any], ids: Any, has_sets: bool = True) -> Draft:
+    keys = in_order({key for row in rows if not is_missing(row) for key in row})
+    if not keys:
+        raise InputError("no object has any cluster; give at least one")
+    rows = [{keys[0]: None} if is_missing(row) else row for row in rows]
+    place = {key: column for column, key in enumerate(keys)}
+    columns = np.array([place[key] for row in rows for key in row], dtype=np.int64)
+    lengths = np.array([len(row) for row in rows], dtype=np.int64)
+    matrix = from_lengths(_weights(rows), columns, lengths, len(keys))
+    return named_weights(matrix, keys, ids) if has_sets else _plain(matrix, keys, ids)
+
+
+def _weights(rows: Iterable[Mapping[Any, Any]]) -> Floats:
+    weights = []
+    for row, entries in enumerate(rows):
+        for key, weight in entries.items():
+            try:
+                weights.append(np.nan if is_missing(weight) else float(weight))
+            except (TypeError, ValueError, OverflowError):
+                raise InputError(
+                    f"row {row} has {shown(weight)} for {shown(key)}, which is not a number; "
+                    "give a weight for each cluster",
+                    row,
+                ) from None
+    return np.array(weights, dtype=np.float64)
+
+
+def named_weights(matrix: Any, keys: list[Any], ids: Any) -> Draft:
+    """Weights on clusters, or masses if any key is a set. A cluster then stands for its own."""
+    sets = focal_sets([frozenset(key) if isinstance(key, tuple) else key for key in keys])
+    if all(members is None for members in sets):
+        return _plain(matrix, keys, ids)
+    listed = [[k] if members is None else members for k, members in zip(keys, sets, strict=True)]
+    return masses(matrix, listed).given(ids=ids)
+
+
+def masses(matrix: Any, sets: list[list[Any]]) -> Draft:
+    """Masses on the listed sets. The clusters come in the order of their singletons."""
+    clusters = dict.fromkeys(member for members in sorted(sets, key=len) for member in members)
+    return Draft(matrix, "credal", {"focal": list(map(set, sets)), "clusters": list(clusters)})
+
+
+def _plain(matrix: Any, keys: list[Any], ids: Any) -> Draft:
+    return Draft(matrix, None, {"ids": ids, "clusters": keys})

@@ -1,0 +1,60 @@
+"""Labels that differ only as typing slips do: case, spaces, unseen characters, 1 and 1.0."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from softeval.errors import shown, warn
+from softeval.inputs.tables.columns import SAMPLE, is_table
+from softeval.partitions.checks.labels import one_column
+
+
+def _key(text: str) -> str:
+    if not text.isascii():
+        visible = (c for c in text if unicodedata.category(c) != "Cf")
+        text = unicodedata.normalize("NFKC", "".join(visible))
+    key = " ".join(text.casefold().split()).removesuffix(".")
+    return key.partition(".")[0] if re.fullmatch(r"-?\d+\.0+", key) else key
+
+
+def warn_of_twins(clusters: Iterable[Hashable]) -> None:
+    """Single letters are left alone: a and A may well be two of fifty names."""
+    seen: dict[str, str] = {}
+    for name in clusters:
+        if not isinstance(name, str):
+            continue
+        twin = seen.setdefault(_key(name), name)
+        if twin != name and not (len(twin) == len(name) == 1 and (twin + name).isalpha()):
+            warn(
+                f"took {shown(twin)} and {shown(name)} for two clusters; "
+                "ignore_case=true joins them, and ignore_case=false keeps them apart"
+            )
+            return
+
+
+def with_one_spelling(data: Any) -> Any:
+    """Labels, or a table's columns of labels, in the commonest spelling of each."""
+    import pandas as pd
+
+    if is_table(data):
+        table = data.copy()
+        for place in range(min(table.shape[1], SAMPLE)):
+            column = table.iloc[:, place]
+            if column.dtype.kind == "O" and not column.is_unique:
+                table.isetitem(place, with_one_spelling(column))
+        return table
+    if isinstance(data, dict):
+        values = [v if isinstance(v, str) else with_one_spelling(v) for v in data.values()]
+        return dict(zip(data, with_one_spelling(values), strict=True))
+    is_words = getattr(getattr(data, "dtype", None), "kind", "") in ("O", "U") and data.ndim == 1
+    if not (is_words or isinstance(data, list)):
+        return data
+    counts = Counter(label for label in data if isinstance(label, str))
+    usual = {_key(label): label for label, _ in reversed(counts.most_common())}
+    spelling = {label: usual[_key(label)] for label in counts}
+    labels = [spelling[label] if isinstance(label, str) else label for label in data]
+    if isinstance(data, pd.Series):
+        return pd.Series(one_column(labels), index=data.index, dtype=object)
+    return one_column(labels) if is_words else labels

@@ -1,0 +1,1 @@
+"""Finding the partition in a table: which rows are objects, and what each column is."""

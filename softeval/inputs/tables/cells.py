@@ -1,0 +1,123 @@
+"""Names and numbers as CSV cells, and back."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from softeval.inputs.tables.headers import LABEL
+
+MISSING = frozenset(
+    ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "-nan", "NULL", "null", "None"]
+) | {
+    "#DIV/0!",
+    "#NAME?",
+    "#NULL!",
+    "#NUM!",
+    "#REF!",
+    "#VALUE!",
+    "#SPILL!",
+    "#CALC!",
+    "#FIELD!",
+    "#BLOCKED!",
+    "#CONNECT!",
+    "#BUSY!",
+    "#UNKNOWN!",
+    "#ERROR!",
+    "#GETTING_DATA",
+}
+BOOLEANS = {"true": 1.0, "false": 0.0}
+NUMBER = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?|[iI]nf)", re.ASCII)
+_COMMA_NUMBER = re.compile(r"[+-]?\d*,\d+(?:[eE][+-]?\d+)?", re.ASCII)
+_PERCENTAGE = re.compile(r"([0-9]*[.,]?[0-9]+)\s?%")
+# A spreadsheet starts a formula at the first four, also in their full-width forms.
+_SPECIAL_STARTS = "=+-@\uff1d\uff0b\uff0d\uff20#'"
+_INTEGER = re.compile(r"[+-]?\d{1,100}", re.ASCII)
+_PLAIN_INTEGER = re.compile(r"0|-?[1-9]\d{0,99}", re.ASCII)
+_PLAIN_COUNTS = re.compile(r"(?:(?:0|[1-9][0-9]{0,17}+)(?:,(?!\Z)|\Z))++")
+_PADDED = re.compile(r"[+-]?0\d")
+
+
+def _is_unsafe(text: str) -> bool:
+    """Whether a spreadsheet would run this text, or our reader would take it for something else."""
+    if _PLAIN_INTEGER.fullmatch(text):
+        return False
+    if text in MISSING or text == LABEL or text[0] in _SPECIAL_STARTS:
+        return True
+    return is_number(with_decimal_point(text)) or text != _composed(text.strip())
+
+
+def _composed(text: str) -> str:
+    """macOS may store an accent apart from its letter, which makes it no other name."""
+    return unicodedata.normalize("NFC", text)
+
+
+def protect(text: str) -> str:
+    """Keep text as text, by the leading apostrophe that spreadsheets use."""
+    if text != text.rstrip():  # cells are stripped on reading
+        return f"'{text}'"
+    return text if not _is_unsafe(text) else f"'{text}'" if text.endswith("'") else f"'{text}"
+
+
+def unprotect(cell: str) -> str:
+    """The inverse of `protect`, which leaves any other apostrophe alone."""
+    if cell.startswith("'"):
+        for text in (cell[1:], cell[1:-1]):
+            if protect(text) == cell:
+                return text
+    return cell
+
+
+def with_decimal_point(cell: str) -> str:
+    """Turn 0,25 into 0.25."""
+    return cell.replace(",", ".") if _COMMA_NUMBER.fullmatch(cell) else cell
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell is a number or a truth value."""
+    return NUMBER.fullmatch(cell) is not None or cell.lower() in BOOLEANS
+
+
+def looks_numeric(cell: str) -> bool:
+    """Whether a cell is a number in any form that is taken for one, such as 0,25 or 25%."""
+    return is_number(with_decimal_point(cell)) or _PERCENTAGE.fullmatch(cell) is not None
+
+
+def is_word(cell: str) -> bool:
+    return cell not in MISSING and not looks_numeric(cell)
+
+
+def as_number(cell: str) -> float | None:
+    """The value of a cell such as 0.25, 0,25 or 25%, or None for a word."""
+    percentage = _PERCENTAGE.fullmatch(cell)
+    digits = with_decimal_point(percentage[1] if percentage else cell)
+    return float(digits) / (100 if percentage else 1) if NUMBER.fullmatch(digits) else None
+
+
+def parse_column(cells: Sequence[str], decimal_comma: bool = False) -> Any:
+    """Integers or floats if every cell is one or missing, and otherwise text. Missing is None."""
+    if _PLAIN_COUNTS.fullmatch(text := ",".join(cells)) and text.count(",") == len(cells) - 1:
+        return np.fromiter(map(int, cells), np.int64, len(cells))
+    is_plain = text.isascii() and "'" not in text and MISSING.isdisjoint(cells)
+    if is_plain and any(map(is_word, cells[:100])):
+        return np.fromiter(cells, object, len(cells))
+    distinct = set(cells)
+    values = _values(distinct - MISSING, decimal_comma)
+    types = set(map(type, values.values()))
+    if types == {float}:
+        return np.array([values.get(cell, np.nan) for cell in cells])
+    is_exact = types == {int} and all(abs(value) < 2**63 for value in values.values())
+    dtype = np.int64 if is_exact and len(values) == len(distinct) else object
+    return np.array([values.get(cell) for cell in cells], dtype=dtype)
+
+
+def _values(cells: set[str], decimal_comma: bool) -> dict[str, Any]:
+    spelled = with_decimal_point if decimal_comma else str
+    if all(is_number(spelled(cell)) for cell in cells):
+        numbers = {cell: float(BOOLEANS.get(cell.lower(), spelled(cell))) for cell in cells}
+        # 007 and 7 are different names. Only beside fractions are both the number 7.
+        if not any(map(_PADDED.match, cells)) or any(n % 1 > 0 for n in numbers.values()):
+            return {c: int(c) for c in cells} if all(map(_INTEGER.fullmatch, cells)) else numbers
+    return {c: unprotect(c) if c.startswith("'") else _composed(c) for c in cells}

@@ -1,0 +1,127 @@
+"""Column names that say what a table holds, such as ``{a,b}`` and ``core:a``."""
+
+import re
+from collections.abc import Collection, Hashable, Iterable, Sequence, Set
+from typing import Any
+
+from softeval.errors import InputError, shown
+from softeval.partitions.checks.names import in_order
+
+ID, LABEL, OUTLIER = "id", "label", "outlier"
+KIND_OF_PREFIX = {
+    "membership": "fuzzy",
+    "possibility": "possibilistic",
+    "upper": "rough",
+    "core": "three_way",
+    "fringe": "three_way",
+}
+_ID_HEADERS = {ID, "ids", "object", "objectid", "sample", "sampleid", "node", "nodeid", "index"}
+_ROW_NAME_HEADERS = {"", "unnamed0", "row", "rowname", "rownames"}
+# Columns under these names hold ids only if they are distinct.
+_LIKELY_IDS = re.compile(r"(?i:name|obs|observation|item|no|nr|.*[ ._-]id)|.*[a-z]I[Dd]")
+_LABEL_HEADERS = frozenset(
+    f"{before}{word}{after}"
+    for before in ("", "true", "hard", "pred", "predicted", "assigned")
+    for word in ("label", "class", "cluster", "group", "community", "category", "topic")
+    for after in ("", "s", "es", "id", "label", "name")
+) | {
+    *("species", "target", "truth", "groundtruth", "classification", "clustering", "assignment"),
+    *("pred", "predicted", "prediction", "ytrue", "ypred", "argmax", "hard"),
+}
+_REMARKS = re.compile(r"(remark|note|comment|description)s?")
+_MEMBER = re.compile(r"\s*((?:\\.|[^\\,])*?)\s*(?:,|\Z)", re.DOTALL)
+_TUPLE = re.compile(r"\([^()]*\)")
+_ALL_CLUSTERS = ("ω", "omega")
+
+
+def folded(header: Hashable) -> str:
+    """A header without regard to case and surrounding spaces."""
+    return str(header).strip().lower()
+
+
+def squeezed(header: Hashable) -> str:
+    """A name without regard to case, spaces, dots and underscores."""
+    return re.sub(r"[\s._:-]", "", str(header).lower())
+
+
+def names_ids(header: Hashable) -> bool:
+    """Whether a column of this name holds the objects' ids."""
+    return squeezed(header) in _ID_HEADERS
+
+
+def names_rows(header: Hashable) -> bool:
+    """Whether this is what pandas and R write above an index or row names."""
+    return squeezed(header) in _ROW_NAME_HEADERS
+
+
+def may_name_ids(header: Hashable) -> bool:
+    """Whether a column of this name, such as patient_id, holds ids if its values are distinct."""
+    return _LIKELY_IDS.fullmatch(str(header).strip()) is not None and not names_labels(header)
+
+
+def names_labels(header: Hashable) -> bool:
+    """Whether a column of this name holds labels."""
+    return squeezed(header) in _LABEL_HEADERS
+
+
+def names_remarks(header: Hashable) -> bool:
+    """Whether a column of this name holds free text."""
+    return _REMARKS.fullmatch(squeezed(header)) is not None
+
+
+def split_prefix(header: Hashable) -> tuple[str, str] | None:
+    """``core:a`` as ("core", "a"), or None without a known prefix."""
+    prefix, colon, cluster = str(header).partition(":")
+    return (folded(prefix), cluster.strip()) if colon and folded(prefix) in KIND_OF_PREFIX else None
+
+
+def parse_set(header: Hashable) -> list[str] | None:
+    """``{a,b}`` as ["a", "b"], or None without braces. A backslash protects what follows it."""
+    text = str(header).strip()
+    if text in ("∅", "set()", "frozenset()"):
+        return []
+    if text.startswith("frozenset({") and text.endswith("})"):  # as pandas writes such a column
+        text = text.removeprefix("frozenset(")[:-1]
+    if not (text.startswith("{") and text.endswith("}")):
+        return None
+    inside, members, position = text[1:-1].lstrip(), [], 0
+    while position < len(inside):
+        match = _MEMBER.match(inside, position)
+        if match is None or not match[1]:
+            raise InputError(f"cannot read the focal set {shown(header)}; write it as {{a,b}}")
+        members.append(re.sub(r"\\(.)", r"\1", match[1], flags=re.DOTALL))
+        position = match.end()
+    return members
+
+
+def focal_sets(headers: Sequence[Any]) -> list[list[Any] | None]:
+    """The members of each header that is a set, or names one. Ω is the set of all clusters."""
+    if all(isinstance(h, tuple) for h in headers) and len(set(map(len, headers))) > 1:
+        return [list(header) for header in headers]
+    texts = [str(header).strip() for header in headers]
+    if all(_TUPLE.fullmatch(text) for text in texts) and any(t.endswith(",)") for t in texts):
+        headers = [f"{{{text[1:-1]}}}" for text in texts]
+    sets = [in_order(h) if isinstance(h, Set) else parse_set(h) for h in headers]
+    members = dict.fromkeys(member for listed in sets for member in listed or ())
+    if all(len(listed or ()) < 2 for listed in sets):
+        _refuse_other_separators(members)
+    return [
+        list(members) if members and folded(header) in _ALL_CLUSTERS else listed
+        for header, listed in zip(headers, sets, strict=True)
+    ]
+
+
+def _refuse_other_separators(members: Collection[Any]) -> None:
+    """``{1;2}`` beside ``{1}`` and ``{2}`` would pass for a third cluster."""
+    for member in members:
+        parts = re.split(r"\s*[;|+ ]\s*", str(member))
+        if len(parts) > 1 and all(part in members for part in parts):
+            raise InputError(
+                f"the focal set {shown('{' + member + '}')} looks like several clusters; "
+                "separate them by commas, as in {a,b}"
+            )
+
+
+def format_set(members: Iterable[str]) -> str:
+    """The header that `parse_set` reads back as these members."""
+    return "{" + ",".join(re.sub(r"([\\,])", r"\\\1", member) for member in members) + "}"

@@ -1,0 +1,140 @@
+"""Tables with a row for each object and cluster."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from softeval.errors import InputError, shown, some
+from softeval.inputs.drafts import Choices, Draft
+from softeval.inputs.objects.lists import among_all_ids, named_weights, numbered
+from softeval.inputs.tables import headers
+from softeval.inputs.tables.columns import Column, find_column, names_of
+from softeval.inputs.tables.roles import chosen_columns
+from softeval.partitions.checks.names import is_missing
+
+_WEIGHTS = frozenset(
+    ["membership", "weight", "value", "probability", "prob", "mass", "degree", "possibility"]
+)
+
+
+def long_columns(columns: list[Column], choices: Choices) -> list[Column] | None:
+    """The object, the cluster and perhaps the weight, if the table is long."""
+    is_asked = choices.layout == "long"
+    if is_asked and choices.columns is not None:
+        found = chosen_columns(columns, choices.columns)
+    elif is_asked or (choices.layout, choices.name, choices.columns) == (None, None, None):
+        if len(columns) > 2 and headers.names_rows(columns[0].name) and columns[0].is_distinct:
+            columns = columns[1:]
+        found = _in_roles(columns, choices) if len(columns) in (2, 3) else _by_name(columns)
+    else:
+        return None
+    if len(found) in (2, 3) and (is_asked or _looks_long(found, choices)):
+        return found
+    if is_asked:
+        raise InputError(
+            "a long table has the columns object, cluster and perhaps weight, and this has "
+            f"{some(names_of(found))}; pick them in that order, as in columns=id+cluster+weight"
+        )
+    return None
+
+
+def _in_roles(columns: list[Column], choices: Choices) -> list[Column]:
+    """By their names and values, and otherwise as they come."""
+    given = choices.id_column is not None and find_column(columns, choices.id_column, "ids")
+
+    def role(column: Column) -> int:
+        if column is given or headers.names_ids(column.name) or headers.may_name_ids(column.name):
+            return 0
+        if column.is_fractional or _names_weights(column):
+            return 3
+        return 2 if headers.names_labels(column.name) else 1
+
+    return sorted(columns, key=role)
+
+
+def _by_name(columns: list[Column]) -> list[Column]:
+    """Among further columns, the three that are named for their roles, if an object repeats."""
+    ids = [c for c in columns if headers.names_ids(c.name) and not c.is_distinct]
+    clusters = [c for c in columns if headers.names_labels(c.name)]
+    weights = [c for c in columns if _names_weights(c)]
+    return (
+        [*ids, *clusters, *weights] if len(ids) == len(clusters) == len(weights) == 1 else columns
+    )
+
+
+def _names_weights(column: Column) -> bool:
+    return headers.squeezed(column.name) in _WEIGHTS and not column.is_words
+
+
+def _looks_long(columns: list[Column], choices: Choices) -> bool:
+    """An object comes twice. Without weights, that may as well be a slip in a list of labels."""
+    objects, clusters, *weights = columns
+    if any(headers.split_prefix(column.name) for column in columns):
+        return False
+    if objects.is_fractional or clusters.is_fractional or choices.transpose:
+        return False
+    if not weights:
+        is_named = headers.names_labels(clusters.name) or not clusters.is_in_unit_range
+        is_no_matrix = is_named or not (objects.is_in_unit_range or objects.is_distinct)
+        return choices.kind == "rough" and is_no_matrix
+    (weight,) = weights
+    if objects.is_distinct:
+        # Other weights could as well be the confidence in a label.
+        is_whole = weight.is_in_unit_range and not weight.is_fractional
+        is_soft = choices.kind not in (None, "hard") or choices.normalize or choices.noise is True
+        return _names_weights(weight) and (is_whole or is_soft)
+    is_matrix = objects.is_in_unit_range and clusters.is_in_unit_range
+    if is_matrix:
+        return _names_weights(weight) and (weight.is_fractional or headers.names_ids(objects.name))
+    return _names_weights(weight) or weight.is_fractional
+
+
+def from_long_table(columns: list[Column], all_ids: Any) -> Draft:
+    """Pairs that are not listed have the weight 0. Without weights, the partition is rough."""
+    objects, clusters, *weights = columns
+    for column in columns[:2]:
+        if column.values.dtype.kind not in "biu":
+            _refuse_gaps(column)
+    ids, rows = numbered(objects.as_names, "an object")
+    keys, places = numbered(clusters.as_names, "a cluster")
+    values = _weights(weights[0]) if weights else np.ones(len(rows))
+    matrix = sparse.csr_array((values, (rows, places)), shape=(len(ids), len(keys)))
+    if matrix.nnz < len(rows):
+        _, firsts = np.unique(rows * len(keys) + places, return_index=True)
+        row = int(np.setdiff1d(np.arange(len(rows)), firsts)[0])
+        raise InputError(
+            f"row {row} repeats the object {shown(ids[rows[row]])} with the cluster "
+            f"{shown(keys[places[row]])}; list each pair once, or pick a column of labels with "
+            "name=",
+            row,
+        )
+    matrix, names = among_all_ids(matrix, ids, all_ids)
+    draft = named_weights(matrix, keys, ids).given(**names)
+    if not weights and draft.kind is None:
+        draft = draft._replace(kind="rough")
+    return draft.noting(layout="long", columns=some(names_of(columns)))
+
+
+def _refuse_gaps(column: Column) -> None:
+    import pandas as pd
+
+    gaps = np.flatnonzero(pd.isna(column.values))
+    if len(gaps):
+        raise InputError(
+            f"row {gaps[0]} has a missing value in column {shown(column.name)}; fill it in, or "
+            "drop the row",
+            int(gaps[0]),
+        )
+
+
+def _weights(column: Column) -> object:
+    if column.is_words or column.numbers.dtype.kind == "O":
+        values = column.values if column.is_words else column.numbers
+        row = next(r for r, v in enumerate(values) if not (isinstance(v, float) or is_missing(v)))
+        raise InputError(
+            f"row {row} has {shown(values[row])} in column {shown(column.name)}, which is not a "
+            "number; correct it",
+            row,
+        )
+    return column.numbers.astype(np.float64)

@@ -1,0 +1,197 @@
+"""Reading a DataFrame's layout: which columns hold what, and what the header says of the kind."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from softeval.errors import InputError, shown, some
+from softeval.inputs.drafts import Choices, Draft
+from softeval.inputs.objects.lists import from_rows, masses
+from softeval.inputs.tables import headers
+from softeval.inputs.tables.columns import (
+    Column,
+    columns_of,
+    find_column,
+    matrix_of,
+    names_of,
+)
+from softeval.inputs.tables.id_columns import split_ids
+from softeval.inputs.tables.long import from_long_table, long_columns
+from softeval.inputs.tables.roles import chosen_columns, is_no_weight, partition_columns
+from softeval.inputs.tables.totals import without_totals
+from softeval.partitions.checks.labels import one_column
+from softeval.partitions.checks.matrices import binary_matrix
+from softeval.partitions.checks.names import index_ids, is_missing, unused_name
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_COLUMNS_TO_WEIGH = 1000
+
+
+def from_table(table: pd.DataFrame, choices: Choices) -> Draft:
+    """Split a table into ids and data, and leave out the columns that are neither."""
+    if 0 in table.shape:
+        raise InputError(f"the table is empty ({len(table)} x {table.shape[1]})")
+    if not table.columns.is_unique:
+        header, times = Counter(table.columns).most_common(1)[0]
+        raise InputError(f"{times} columns are named {shown(header)}; make the names distinct")
+    if _is_one_matrix(table, choices):
+        return _one_matrix(table)
+    objects = without_totals(table)
+    if objects is not table:
+        return _from_columns(objects, choices).noting(totals="the last row is skipped")
+    return _from_columns(table, choices)
+
+
+def _from_columns(table: pd.DataFrame, choices: Choices) -> Draft:
+    every = columns_of(table)
+    remarks = _remarks(every, choices)
+    every = [column for column in every if column not in remarks]
+    long = long_columns(every, choices)
+    if long is not None:
+        return from_long_table(long, choices.all_ids)
+    id_column, columns = split_ids(every, choices)
+    if not columns:
+        raise InputError("the table holds nothing but ids; pick the labels with name=")
+    if choices.name is not None:
+        used = [find_column(columns, choices.name, "name")]
+        draft = _labels(used[0], choices._replace(kind=choices.kind or "hard"))
+    elif choices.columns is not None:
+        draft, used = _by_header(chosen_columns(columns, choices.columns), choices)
+    else:
+        draft, used = _by_header(columns, choices)
+    ignored = [column.name for column in (*columns, *remarks) if column not in used]
+    notes = {"columns": some(names_of(used), 8)}
+    notes |= {"ignored": some(ignored, 8)} if ignored else {}
+    if id_column is None:
+        return draft.given(ids=index_ids(table)).noting(**notes)
+    return draft.given(ids=id_column.as_ids).noting(ids=shown(id_column.name), **notes)
+
+
+def _remarks(columns: list[Column], choices: Choices) -> list[Column]:
+    """Columns of free text, unless the user picks columns or nothing else could be the labels."""
+    if (choices.name, choices.columns, choices.id_column) != (None, None, None):
+        return []
+    remarks = [c for c in columns if headers.names_remarks(c.name) and (c.is_words or c.is_empty)]
+    others = (c.name for c in columns if c not in remarks)
+    has_others = any(not (headers.names_ids(n) or headers.names_rows(n)) for n in others)
+    return remarks if has_others else []
+
+
+def _is_one_matrix(table: pd.DataFrame, choices: Choices) -> bool:
+    """Whether the columns are objects, or too many to look at one by one."""
+    is_picked = (choices.name, choices.columns, choices.id_column) != (None, None, None)
+    last = table.columns[-1]
+    tells_kind = headers.parse_set(last) is not None or headers.split_prefix(table.columns[-2:][0])
+    is_wide = table.shape[1] > max(len(table), _MOST_COLUMNS_TO_WEIGH)
+    return (bool(choices.transpose) or is_wide) and not is_picked and not tells_kind
+
+
+def _one_matrix(table: pd.DataFrame) -> Draft:
+    (first,) = columns_of(table.iloc[:, :1])
+    is_named = headers.names_ids(first.name) or headers.names_rows(first.name)
+    has_words = first.is_words and not columns_of(table.iloc[:, -1:])[0].is_words
+    if table.shape[1] > 1 and (is_named or has_words):
+        rest = table.iloc[:, 1:]
+        return Draft(rest.to_numpy(), None, {"ids": first.as_ids, "clusters": rest.columns})
+    return Draft(table.to_numpy(), None, {"ids": index_ids(table), "clusters": table.columns})
+
+
+def _by_header(columns: list[Column], choices: Choices) -> tuple[Draft, list[Column]]:
+    """The partition, and the columns that it is made of."""
+    if [headers.folded(column.name) for column in columns] == [headers.LABEL, headers.OUTLIER]:
+        return _labels_with_outliers(*columns), columns
+    sets = dict(zip(columns, headers.focal_sets(names_of(columns)), strict=True))
+    named = {column: members for column, members in sets.items() if members is not None}
+    if named:
+        _refuse_strays([c for c in columns if c not in named], "a focal set such as {a,b}")
+        return masses(matrix_of(list(named)), list(named.values())), list(named)
+    if any(headers.split_prefix(column.name) for column in columns):
+        return _prefixed(columns)
+    used = columns if choices.columns is not None else partition_columns(columns, choices)
+    if len(used) == 1 and choices.kind in (None, "hard", "rough"):
+        return _labels(used[0], choices), used
+    return Draft(matrix_of(used), None, {"clusters": names_of(used)}), used
+
+
+def _labels(column: Column, choices: Choices) -> Draft:
+    """One column: labels, or the set of each object."""
+    if column.values.dtype.kind == "O" and choices.kind != "hard":
+        draft = from_rows(_written_sets(column), None)
+        if draft is not None:
+            return draft
+    if choices.kind in (None, "hard"):
+        return Draft(column.values, "hard" if choices.name is not None else None, {})
+    return Draft(matrix_of([column]), None, {"clusters": [column.name]})
+
+
+def _written_sets(column: Column) -> Any:
+    """Cells such as {a} and {a,b} as sets, if all are. Under our own header they are labels."""
+    if column.name == headers.LABEL or not str(column.values[0]).endswith(("}", ")")):
+        return column.values
+    sets = {text: headers.parse_set(text) for text in map(str, column.values)}
+    cells = [(value, sets[str(value)]) for value in column.values]
+    if not all(
+        is_missing(value) or (isinstance(value, str) and s is not None) for value, s in cells
+    ):
+        return column.values
+    return one_column([None if members is None else set(members) for _, members in cells])
+
+
+def _labels_with_outliers(labels: Column, outliers: Column) -> Draft:
+    is_outlier = binary_matrix(matrix_of([outliers]), "outlier").values.toarray()[:, 0]
+    values = np.array(labels.values, dtype=object)
+    marker = unused_name(headers.OUTLIER, map(str, values))
+    values[is_outlier == 1] = marker
+    return Draft(values, "hard", {"outlier_label": marker})
+
+
+def _prefixed(columns: list[Column]) -> tuple[Draft, list[Column]]:
+    groups: dict[str, dict[str, Column]] = {}
+    others = []
+    for column in columns:
+        split = headers.split_prefix(column.name)
+        if split is None:
+            others.append(column)
+        elif groups.setdefault(split[0], {}).setdefault(split[1], column) is not column:
+            raise InputError(f"two columns mean {shown(column.name)}; make the names distinct")
+    kind, *other_kinds = {headers.KIND_OF_PREFIX[prefix] for prefix in groups}
+    if other_kinds:
+        raise InputError(
+            f"the header mixes {' and '.join(groups)} columns; pick one partition, as in "
+            f"columns={next(iter(groups))}:*"
+        )
+    noise = [c for c in others if kind == "fuzzy" and headers.folded(c.name) == headers.OUTLIER][:1]
+    _refuse_strays([c for c in others if c not in noise], "named like the others, as in core:a")
+    used = [*(column for group in groups.values() for column in group.values()), *noise]
+    if kind == "three_way":
+        return _cores_and_fringes(groups.get("core", {}), groups.get("fringe", {})), used
+    (clusters,) = groups.values()
+    draft = Draft(matrix_of(used), kind, {"clusters": list(clusters)})
+    name = unused_name(headers.OUTLIER, clusters)
+    return draft.given(clusters=[*clusters, name], noise=name) if noise else draft, used
+
+
+def _cores_and_fringes(cores: dict[str, Column], fringes: dict[str, Column]) -> Draft:
+    unpaired = sorted(cores.keys() ^ fringes.keys())
+    if unpaired:
+        raise InputError(
+            f"cluster {some(unpaired)} needs both a core: and a fringe: column; "
+            "add the missing one, with zeros if it is empty"
+        )
+    core, fringe = (matrix_of([part[name] for name in cores]) for part in (cores, fringes))
+    return Draft(core, "three_way", {"fringe": fringe, "clusters": list(cores)})
+
+
+def _refuse_strays(others: list[Column], expected: str) -> None:
+    """A column that could be a weight, beside named ones, may have a slip in its name."""
+    for column in others:
+        if column.is_in_unit_range and not is_no_weight(column) and not column.is_empty:
+            raise InputError(
+                f"the column {shown(column.name)} is not {expected}; remove it, pick the others "
+                "with columns=, or pick it as labels with name="
+            )

@@ -1,0 +1,65 @@
+"""Delimited text, as R, pandas, NumPy, spreadsheets and people write it."""
+
+import csv
+import re
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from softeval.inputs.tables.one_column import is_one_column
+from softeval.inputs.tables.sheets import Sheet
+from softeval.io import fast_csv, limits, separators
+from softeval.io.detection import register_format
+from softeval.io.files import ParsedFile, RawFile
+from softeval.io.text import SPACES, Text, open_text, rows_of, split
+
+_LONG_LINE = 2**20
+
+
+@register_format("text")
+def read_delimited(file: RawFile) -> ParsedFile:
+    text = open_text(file)
+    separator = separators.stated_separator(file.options.get("sep"), text) or _separator(text, file)
+    notes = {"encoding": file.encoding, "separator": separators.NAMES.get(separator, separator)}
+    if not file.options.get("header") and (matrix := _long_rows(text, separator)) is not None:
+        return ParsedFile(matrix, notes=notes)
+    path = file.path if text.data is file.data else None
+    sheet = Sheet(
+        partial(rows_of, text, separator),
+        decimal_comma=separator != ",",
+        comments=[_cells_of(comment, separator) for comment in text.comments[-20:]],
+        fast_columns=partial(fast_csv.read_columns, text.data, path, separator),
+    )
+    return ParsedFile(sheet, notes=notes)
+
+
+def _separator(text: Text, file: RawFile) -> str:
+    lines = separators.sample_lines(text)
+    separator = separators.find_separator(lines)
+    with suppress(csv.Error):
+        rows = [[cell.strip() for cell in row] for row in split(lines, separator, strict=False)]
+        if file.options.get("layout") == "long" or not is_one_column(lines, rows, separator):
+            return separator
+    return "\t" if file.suffix == ".tsv" and lines[0] == "label" else ","
+
+
+def _cells_of(comment: str, separator: str) -> list[str]:
+    """NumPy writes a header as a comment, with whatever separator it was given in."""
+    line = comment[2:].strip() if comment.startswith(("# ", "% ")) else ""
+    own = separator if separator in line and not re.search(r"\w, ", line) else ","
+    with suppress(csv.Error):
+        return [cell.strip() for cell in next(split([line], own))]
+    return []
+
+
+def _long_rows(text: Text, separator: str) -> Any:
+    """Bare weights with a column for each of very many objects, which NumPy parses faster."""
+    start = next(text.lines(_LONG_LINE), "")
+    if len(start) < _LONG_LINE or "." not in start:
+        return None
+    limits.check_side(next(text.lines(-1)).count(separator))
+    with suppress(ValueError):
+        return np.loadtxt(text.lines(-1), delimiter=separator.strip(SPACES) or None, ndmin=2)
+    return None

@@ -1,0 +1,140 @@
+"""Excel workbooks. Formulas are never evaluated: a cell counts by the value saved with it."""
+
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from typing import IO, Any
+
+from softeval.errors import InputError, TooLargeError, shown, warn
+from softeval.extras import require
+from softeval.inputs.tables.sheets import Row, Sheet
+from softeval.inputs.tables.workbooks import Workbook
+from softeval.io import limits
+from softeval.io.detection import register_format
+from softeval.io.files import RawFile
+from softeval.io.loading import member_bytes, open_archive, parsing
+from softeval.io.text import is_comment
+
+MAX_ROWS, MAX_COLUMNS, _LONGEST_TEXT = 2**20, 2**14, 32_767
+# XML costs far more to parse than its size says, and a real sheet packs about tenfold.
+_FREELY_UNPACKED = 100_000_000
+_FREE_CELLS = 5_000_000
+# openpyxl's streaming reader gives None for both of these, as for an empty cell.
+_MERGED_DOWN = re.compile(rb'<mergeCell ref="([A-Z]{1,3})(\d{1,7}):\1(\d{1,7})"')
+_UNSAVED_FORMULA = re.compile(
+    rb'<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f\b[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+)
+
+
+@register_format(
+    "xlsx",
+    signature=lambda file: any(name.startswith("xl/") for name in file.members),
+    suffixes=[".xlsx", ".xlsm"],
+)
+def read_workbook(file: RawFile) -> Workbook:
+    """The sheets, each of which is parsed when its rows are first asked for."""
+    openpyxl = require("openpyxl", "files", "reading a workbook")
+    with open_archive(file) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        limit = max(_FREELY_UNPACKED, limits.MAX_RATIO * file.stored_size)
+        limits.check_limit(size, limit, "unpacked bytes")
+        # openpyxl would unpack a member that hides its size in one go.
+        parts = {name: member_bytes(archive, name, file.stored_size) for name in file.members}
+    if any(b"<!ENTITY" in part for part in parts.values()):
+        raise InputError("the workbook defines XML entities, as no spreadsheet program does")
+    book = openpyxl.load_workbook(
+        io.BytesIO(file.data), read_only=True, data_only=True, keep_links=False
+    )
+    n_cells = 0
+
+    def count_cells(number: int) -> None:
+        nonlocal n_cells
+        n_cells += number
+        limits.check_limit(n_cells, max(_FREE_CELLS, size), "cells")
+
+    @cache
+    def parsed(title: str) -> list[Row]:
+        with parsing("xlsx file"):
+            xml = parts[book[title]._worksheet_path]
+            rows = _rows(book[title], xml, count_cells)[file.options.get("skip", 0) :]
+            return _as_grid(rows, count_cells)
+
+    def rows_of(title: str) -> Iterator[Row]:
+        return iter(parsed(title))
+
+    sheets = {sheet.title: Sheet(partial(rows_of, sheet.title), "row") for sheet in book.worksheets}
+    return Workbook(sheets, [title for title in sheets if book[title].sheet_state == "visible"])
+
+
+def _rows(sheet: Any, xml: bytes, count_cells: Callable[[int], None]) -> list[Row]:
+    """Cells as the text that a CSV file would have, so that both are read by the same rules."""
+    from openpyxl.utils import column_index_from_string
+
+    sheet.reset_dimensions()  # the declared ones are often wrong
+    rows = []
+    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        limits.check_limit(number, MAX_ROWS, "rows in a sheet")
+        count_cells(len(values))
+        rows.append(Row(["" if value is None else str(value).strip() for value in values], number))
+    for letters, first, last in _MERGED_DOWN.findall(xml):
+        place, merged = (
+            column_index_from_string(letters.decode()) - 1,
+            rows[int(first) - 1 : int(last)],
+        )
+        count_cells(len(merged))
+        for row in merged[1:]:
+            if place < min(len(row.cells), len(merged[0].cells)) and any(row.cells):
+                row.cells[place] = merged[0].cells[place]
+    if unsaved := _UNSAVED_FORMULA.search(xml):
+        warn(
+            f"the formula in {unsaved[1].decode()} of the sheet {shown(sheet.title)} has no saved "
+            "value, so it counts as missing; open the workbook in a spreadsheet program and save it"
+        )
+    return rows
+
+
+def _as_grid(rows: list[Row], count_cells: Callable[[int], None]) -> list[Row]:
+    """Rows of one length, without comments and without the empty cells around the table."""
+    filled = {row.line: [place for place, cell in enumerate(row.cells) if cell] for row in rows}
+    rows = [row for row in rows if not (filled[row.line] == [0] and is_comment(row.cells[0]))]
+    used = [row.line for row in rows if filled[row.line]]
+    if not used:
+        return []
+    left, right = min(filled[line][0] for line in used), max(filled[line][-1] for line in used) + 1
+    count_cells(sum(max(0, right - len(row.cells)) for row in rows))
+    # In one column, an empty row is an empty line and not a missing label.
+    return [
+        Row((cells + [""] * right)[left:right] if filled[line] or right - left > 1 else [], line)
+        for cells, line in rows
+        if line <= used[-1]
+    ]
+
+
+def save_workbook(rows: Iterable[Sequence[Any]], shape: tuple[int, int], stream: IO[bytes]) -> None:
+    """One sheet, in which text is always a string and never a formula."""
+    openpyxl = require("openpyxl", "files", "writing a workbook")
+    if shape[0] > MAX_ROWS or shape[1] > MAX_COLUMNS:
+        raise TooLargeError(
+            f"{shape[0]:,} rows and {shape[1]:,} columns are over a sheet's limit of "
+            f"{MAX_ROWS:,} and {MAX_COLUMNS:,}; write CSV or npz"
+        )
+    book = openpyxl.Workbook()
+    book.active.title = "partition"
+    for row in rows:
+        book.active.append(list(_cells(openpyxl, book.active, row)))
+    book.save(stream)
+
+
+def _cells(openpyxl: Any, sheet: Any, row: Sequence[Any]) -> Iterator[Any]:
+    for value in row:
+        if not isinstance(value, str):
+            yield value.item()
+            continue
+        is_illegal = any((c < " " and c not in "\t\n") or c in "\ufffe\uffff" for c in value)
+        if is_illegal or len(value) > _LONGEST_TEXT:
+            raise InputError(f"a workbook cannot hold the name {shown(value)}; write JSON or npz")
+        value.encode()
+        cell = openpyxl.cell.Cell(sheet, value=value)
+        cell.data_type = "s"
+        yield cell

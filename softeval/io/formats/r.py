@@ -1,0 +1,195 @@
+"""R's .rds and .RData files, as dicts, tables and arrays. Code and environments are left out."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from softeval.errors import InputError
+from softeval.io import limits
+from softeval.io.detection import register_format
+from softeval.io.files import RawFile
+from softeval.io.formats.numpy import checked_sides, checked_sparse
+from softeval.io.formats.r_parser import decoded, parse
+from softeval.partitions.checks.labels import one_column
+from softeval.partitions.checks.names import name_key
+
+_WORKSPACE = re.compile(rb"RD[XBA][23]\r?\n")
+_OBJECT = re.compile(rb"X\n\0\0\0[\2\3]|B\n[\2\3]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n\d{6}\r?\n")
+
+
+@register_format(
+    "r",
+    signature=lambda file: _WORKSPACE.match(file.data) or _OBJECT.match(file.data),
+    suffixes=[".rda", ".rdata", ".rds"],
+)
+def read_r(file: RawFile) -> Any:
+    """The object of an .rds file, or a workspace's variables by name."""
+    mark = _WORKSPACE.match(file.data)
+    try:
+        tree = parse(memoryview(file.data)[mark.end() if mark else 0 :])
+    except (NotImplementedError, RecursionError) as error:
+        cause = error if isinstance(error, NotImplementedError) else "too many or too deep"
+        raise InputError(
+            f"the file is damaged, or holds R objects that cannot be read ({cause}); save the "
+            "partition alone with saveRDS"
+        ) from None
+    value = _Converter(file.stored_size).convert(tree, 0)
+    if mark and isinstance(value, dict):  # without .Random.seed and its like
+        return {name: part for name, part in value.items() if not name.startswith(".")}
+    if value is None:
+        raise InputError("the file holds no data, only NULL, code or an environment")
+    return value
+
+
+def _pairs(node: Any) -> Iterator[tuple[str, Any]]:
+    """The tags and values of a pairlist."""
+    while node is not None and node.info.type.name == "LIST":
+        yield "" if node.tag is None else _symbol(node.tag), node.value[0]
+        node = node.value[1]
+
+
+def _symbol(node: Any) -> str:
+    return decoded((node.referenced_object or node).value.value)
+
+
+class _Converter:
+    def __init__(self, packed: int) -> None:
+        self._packed, self._n_values = packed, 0
+
+    def convert(self, node: Any, depth: int) -> Any:
+        limits.check_depth(depth)
+        kind, tagged = node.info.type.name, node.attributes
+        if kind == "LIST":
+            return {name: self.convert(part, depth + 1) for name, part in _pairs(node)}
+        if kind == "ALTREP":
+            values, tagged = self._expanded(node.value[0], node.value[1], depth), node.value[2]
+        elif kind in ("LGL", "INT", "REAL"):
+            values = _with_nan(node.value)
+        elif kind == "STR":
+            values = one_column(node.value)
+        elif kind in ("VEC", "S4"):
+            values = [self.convert(part, depth + 1) for part in node.value or ()]
+        else:
+            return None
+        attributes = {name: self.convert(part, depth + 1) for name, part in _pairs(tagged)}
+        if kind == "S4":
+            return _slots(attributes)
+        return (
+            _list(values, attributes) if isinstance(values, list) else _vector(values, attributes)
+        )
+
+    def _expanded(self, info: Any, state: Any, depth: int) -> Any:
+        """R keeps 1:n as three numbers, and as.character(x) as x."""
+        name = _symbol(info.value[0])
+        if name in ("compact_intseq", "compact_realseq"):
+            length, start, step = state.value.tolist()
+            self._n_values += abs(length)
+            limits.check_side(length)
+            limits.check_values(self._n_values, self._packed)
+            numbers = start + step * np.arange(int(length))
+            return numbers.astype(np.int64) if name == "compact_intseq" else numbers
+        if name != "deferred_string" and not name.startswith("wrap_"):
+            raise InputError(f"cannot read R's {name!a} vectors; save the file with version = 2")
+        inner = self.convert(state.value[0], depth + 1)
+        if isinstance(inner, dict | list):
+            return list(inner.values()) if isinstance(inner, dict) else inner
+        values = np.asarray(inner).ravel(order="F")
+        if name != "deferred_string" or values.dtype.kind == "i":  # "1" and 1 are one name
+            return values
+        return one_column([None if x != x else name_key(x) for x in values.tolist()])
+
+
+def _with_nan(values: Any) -> Any:
+    """NA is a mask on whole numbers, and among the others a NaN that would trap in arithmetic."""
+    if np.ma.is_masked(values):
+        return values.astype(np.float64).filled(np.nan)
+    if values.dtype.kind == "f":
+        values[np.isnan(values)] = np.nan
+    return np.asarray(values)
+
+
+def _classes(attributes: dict[str, Any]) -> list[str]:
+    classes = attributes.get("class")
+    return [] if classes is None else list(classes)
+
+
+def _names(names: Any) -> Any:
+    import pandas as pd
+
+    return None if names is None else pd.Index(np.asarray(names), dtype=np.asarray(names).dtype)
+
+
+def _vector(values: Any, attributes: dict[str, Any]) -> Any:
+    import pandas as pd
+
+    if "factor" in _classes(attributes):
+        levels = np.asarray(attributes["levels"])
+        places, distinct = pd.factorize(levels)  # NA may be a level
+        codes = np.nan_to_num(values).astype(np.int64)
+        if codes.min(initial=0) < 0:
+            raise ValueError("a factor has a negative code")
+        values = pd.Categorical.from_codes(np.append(-1, places)[codes], _names(distinct))
+    elif attributes.get("dim") is not None:
+        array = checked_sides(values.reshape(np.asarray(attributes["dim"]).tolist(), order="F"))
+        return _array(array, attributes.get("dimnames"))
+    names = _names(attributes.get("names"))
+    checked_sides(values)
+    return values if names is None else pd.Series(values, index=names, dtype=values.dtype)
+
+
+def _array(array: Any, dimnames: Any) -> Any:
+    import pandas as pd
+
+    if dimnames is None or array.ndim != 2:
+        return array
+    rows, columns = map(_names, dimnames.values() if isinstance(dimnames, dict) else dimnames)
+    if rows is None and columns is None:
+        return array
+    return pd.DataFrame(array, index=rows, columns=columns, dtype=array.dtype)
+
+
+def _list(items: list[Any], attributes: dict[str, Any]) -> Any:
+    names = attributes.get("names")
+    if names is None:
+        return items
+    if "data.frame" in _classes(attributes):
+        return _data_frame(list(names), items, attributes.get("row.names"))
+    entries: dict[Any, Any] = {}
+    for place, (name, item) in enumerate(zip(names, items, strict=True), 1):
+        entries[name_key(name) if name and name_key(name) not in entries else f"[[{place}]]"] = item
+    return entries
+
+
+def _data_frame(names: list[Any], items: list[Any], row_names: Any) -> Any:
+    import pandas as pd
+
+    headers, columns = [], []
+    for name, item in zip(names, items, strict=True):
+        if getattr(item, "ndim", 1) == 2:  # a matrix in a column, named as R prints it
+            matrix = pd.DataFrame(item)
+            headers += [f"{name}.{inner}" for inner in matrix.columns]
+            columns += [column.to_numpy() for _, column in matrix.items()]
+        elif hasattr(item, "dtype"):
+            headers.append(name)
+            columns.append(getattr(item, "values", item))
+    table = pd.DataFrame({i: pd.Series(c, dtype=c.dtype) for i, c in enumerate(columns)})
+    table.columns = pd.Index(headers, dtype=object)
+    # R stores the default row names as NA and their number.
+    is_default = row_names is None or (len(row_names) == 2 and pd.isna(row_names[0]))
+    return table if is_default or not columns else table.set_axis(_names(row_names))
+
+
+def _slots(slots: dict[str, Any]) -> Any:
+    """An S4 object is its slots, unless it is a general sparse matrix of the Matrix package."""
+    if not any(re.fullmatch("[dln]gCMatrix", name) for name in _classes(slots)):
+        return slots
+    shape = tuple(slots["Dim"].tolist())
+    limits.check_side(max(shape))
+    values = slots.get("x", np.ones(len(slots["i"])))
+    matrix = checked_sparse(sparse.csc_array((values, slots["i"], slots["p"]), shape=shape))
+    names = slots.get("Dimnames") or [None]
+    ids = next(iter(names.values() if isinstance(names, dict) else names))
+    return matrix if ids is None else {"memberships": matrix, "ids": ids}

@@ -1,0 +1,187 @@
+"""The door for matrices: whatever comes in leaves as a checked, sparse, private copy."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NoReturn
+
+import numpy as np
+from scipy import sparse
+
+from softeval.arrays import Bools, Floats, Sparse, compress, entry_rows, with_data
+from softeval.errors import InputError, shown, some
+from softeval.partitions.checks.names import (
+    Names,
+    check_clusters,
+    check_ids,
+    index_ids,
+    is_missing,
+    row_name,
+)
+from softeval.partitions.ids import Ids
+
+# What "1 - the rest" can leave below 0 or above 1 in float32.
+_OVERSHOOT = 2.5e-7
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Finite numbers with a row for each object, and the names that messages need."""
+
+    values: Sparse
+    what: str
+    ids: Ids | None
+    columns: Names
+
+    def refuse_entries(self, bad: Bools, problem: str) -> None:
+        """Raise if any stored entry is marked bad, naming the first and the other rows."""
+        if bad.any():
+            entry = int(np.argmax(bad))
+            column = shown(self.columns[self.values.indices[entry]])
+            self._refuse(
+                np.unique(entry_rows(self.values)[bad]),
+                f"has {self.values.data[entry]:.12g} in column {column}: {problem}",
+            )
+
+    def refuse_rows(self, bad: Bools, members: Sparse, problem: str) -> None:
+        """Raise if any row is marked bad; ``{}`` in the problem stands for its ``members``."""
+        if bad.any():
+            rows = np.flatnonzero(bad)
+            names = some(self.columns[column] for column in members[rows[:1]].indices)
+            self._refuse(rows, problem.replace("{}", names))
+
+    def refuse_sums(self, bad: Bools, sums: Floats, problem: str) -> None:
+        """Raise if any row is marked bad, giving its sum."""
+        if bad.any():
+            rows = np.flatnonzero(bad)
+            self._refuse(rows, f"sums to {sums[rows[0]]:.12g}{problem}")
+
+    def _refuse(self, rows: Any, problem: str) -> NoReturn:
+        first = int(rows[0])
+        others = f" (also row{'s' * (len(rows) > 2)} {some(rows[1:])})" if len(rows) > 1 else ""
+        raise InputError(f"{self.what}: {row_name(first, self.ids)} {problem}{others}", first)
+
+
+def numeric_matrix(data: Any, what: str, ids: Any = None, columns: Any = None) -> Matrix:
+    """Take a matrix of finite numbers. A DataFrame brings its own names."""
+    values = _sparse_floats(data, what)
+    n_objects, width = values.shape
+    if n_objects == 0 or width == 0:
+        raise InputError(f"{what}: the matrix is empty ({n_objects} x {width})")
+    matrix = Matrix(
+        values,
+        what,
+        check_ids(index_ids(data) if ids is None else ids, n_objects),
+        check_clusters(getattr(data, "columns", None) if columns is None else columns, width),
+    )
+    if not (is_finite := np.isfinite(values.data)).all():
+        matrix.refuse_entries(
+            ~is_finite,
+            "a missing (NaN) or infinite value; fill it in, drop the object from both partitions, "
+            'or use missing="any" if it may be in any cluster',
+        )
+    return matrix
+
+
+def weight_matrix(data: Any, what: str, ids: Any = None, columns: Any = None) -> Matrix:
+    """Take a matrix of weights, none of them negative by more than rounding."""
+    matrix = numeric_matrix(data, what, ids, columns)
+    weights = matrix.values.data
+    if weights.min(initial=0) < 0:
+        matrix.refuse_entries(
+            weights < -_OVERSHOOT,
+            "weights cannot be negative; convert scores or log-probabilities to [0, 1] first",
+        )
+        matrix = replace(matrix, values=with_data(matrix.values, np.maximum(weights, 0)))
+    return matrix
+
+
+def capped_at_one(matrix: Matrix) -> Sparse:
+    """The weights, none of them above 1 by more than rounding."""
+    weights = matrix.values.data
+    matrix.refuse_entries(weights > 1 + _OVERSHOOT, "the most is 1; rescale them to [0, 1] first")
+    return with_data(matrix.values, np.minimum(weights, 1))
+
+
+def binary_matrix(data: Any, what: str, ids: Any = None, columns: Any = None) -> Matrix:
+    """Take a matrix of 0 and 1."""
+    matrix = numeric_matrix(data, what, ids, columns)
+    matrix.refuse_entries(
+        matrix.values.data != 1,
+        'only 0 and 1 are allowed; for degrees use kind="fuzzy" or kind="possibilistic"',
+    )
+    return matrix
+
+
+def binary_pair(
+    first: tuple[str, Any], second: tuple[str, Any], ids: Any, columns: Any
+) -> tuple[Matrix, Matrix]:
+    """Take two named 0/1 matrices over the same objects and clusters."""
+    one, other = (binary_matrix(data, what) for what, data in (first, second))
+    both = f"{one.what} and {other.what}"
+    if one.values.shape != other.values.shape:
+        raise InputError(
+            f"{both} have the shapes {one.values.shape} and {other.values.shape}; "
+            "give both as objects x clusters"
+        )
+    if one.ids and other.ids and one.ids != other.ids:
+        raise InputError(f"{both} have different indexes; put their rows in the same order")
+    if one.columns != other.columns and set(one.columns) == set(other.columns):
+        raise InputError(f"{both} list the clusters in different orders; use one order")
+    n_objects, width = one.values.shape
+    ids = (one.ids or other.ids) if ids is None else check_ids(ids, n_objects)
+    columns = one.columns if columns is None else check_clusters(columns, width)
+    return replace(one, ids=ids, columns=columns), replace(other, ids=ids, columns=columns)
+
+
+def as_array(data: Any, what: str) -> Any:
+    """An array of the data in which masked entries are missing and lists keep their types."""
+    if isinstance(data, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(data), np.array(None), data.data.astype(object))
+    try:
+        array = np.asarray(data)
+    except ValueError:
+        lengths = [len(row) if hasattr(row, "__len__") else 1 for row in data]
+        row = next((row for row, length in enumerate(lengths) if length != lengths[0]), None)
+        if row is None:
+            raise InputError(f"{what}: the rows hold nested lists; give plain numbers") from None
+        raise InputError(
+            f"{what}: row {row} has {lengths[row]} values and row 0 has {lengths[0]}; "
+            "give every object a value for every cluster",
+            row,
+        ) from None
+    # NumPy would turn ["a", nan] into the words "a" and "nan".
+    if array.dtype.kind in "US" and not isinstance(data, np.ndarray):
+        return np.array(data, dtype=object)
+    return array
+
+
+def _sparse_floats(data: Any, what: str) -> Sparse:
+    array = data if sparse.issparse(data) else as_array(data, what)
+    if array.ndim != 2:
+        raise InputError(
+            f"{what}: expected a matrix with a row for each object, not the shape {array.shape}; "
+            'for one label an object use kind="hard"'
+        )
+    if array.dtype.kind not in "biuf":
+        return compress(_floats_from_objects(array, what))
+    if sparse.issparse(array):
+        values = sparse.csr_array(array, dtype=np.float64, copy=True)
+        values.sum_duplicates()
+        values.eliminate_zeros()
+        return values
+    return compress(array.astype(np.float64, copy=False))
+
+
+def _floats_from_objects(array: Any, what: str) -> Floats:
+    if array.dtype.kind not in "OU":
+        raise InputError(f"{what}: expected real numbers, not {array.dtype}")
+    values = np.empty(array.shape)
+    for (row, column), value in np.ndenumerate(array):
+        try:
+            values[row, column] = np.nan if is_missing(value) else float(value)
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(
+                f"{what}: row {row} has {shown(value)} in column {column}, which is not a number; "
+                "correct it, or leave out columns that are not part of the partition",
+                row,
+            ) from None
+    return values

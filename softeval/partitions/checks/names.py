@@ -1,0 +1,130 @@
+"""Names of objects and clusters."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Set
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from softeval.errors import InputError, shown, some
+from softeval.partitions.ids import Ids
+from softeval.partitions.ids import name_key as name_key
+
+Names: TypeAlias = tuple[Hashable, ...]
+AnyIds: TypeAlias = Ids | Names | None
+
+
+def plain(value: Any) -> Any:
+    """A NumPy number or string as the Python one."""
+    return value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
+
+
+def is_missing(value: Any) -> bool:
+    """Whether a value is None, NaN, NaT, ``pandas.NA`` or masked."""
+    try:
+        return value is None or value is np.ma.masked or bool(value != value)
+    except TypeError:  # pandas.NA has no truth value
+        return True
+    except ValueError:  # an array
+        return False
+
+
+def is_hashable(value: Any) -> bool:
+    """Unlike a test of the type, this looks inside tuples."""
+    try:
+        hash(value)
+    except TypeError:
+        return False
+    return True
+
+
+def in_order(names: Iterable[Any]) -> list[Any]:
+    """Sort names, by their text if they are of types that do not compare."""
+    listed = [plain(name) for name in names]
+    if any(isinstance(name, frozenset) for name in listed[:2]):  # for sets, < means subset
+        return sorted(listed, key=lambda n: repr(in_order(n) if isinstance(n, Set) else n))
+    try:
+        return sorted(listed)
+    except TypeError:
+        return sorted(listed, key=repr)
+
+
+def check_names(option: str, names: Any, count: int | None) -> Names:
+    """Require an ordered collection of ``count`` distinct names."""
+    is_list = isinstance(names, Iterable) and getattr(names, "ndim", 1) > 0
+    if isinstance(names, str | Set | Mapping) or not is_list:
+        raise InputError(f"{option}= must be a list of names, not {shown(names)}")
+    listed = tuple(plain(name) for name in names)
+    if count is not None and len(listed) != count:
+        raise InputError(f"{option}= has {len(listed)} names where {count} are needed")
+    for place, name in enumerate(listed):
+        if not is_hashable(name) or is_missing(name):
+            raise InputError(
+                f"{option} has {shown(name)} at position {place}; give every one a name",
+                place if option == "ids" else None,
+            )
+    counts = Counter(map(name_key, listed) if option == "ids" else listed)
+    if len(counts) < len(listed):
+        name, times = counts.most_common(1)[0]
+        way_out = ', or use layout="long" for a row for each object and cluster'
+        raise InputError(
+            f"{option} has {shown(name)} {times} times; make the names distinct"
+            + (way_out if option == "ids" else "")
+        )
+    return listed
+
+
+def check_ids(ids: Any, n_objects: int) -> Ids | None:
+    """The ids of the objects, if there are any."""
+    if ids is None:
+        return None
+    is_listed = isinstance(ids, Ids | list | tuple | range) or getattr(ids, "ndim", 0) == 1
+    if is_listed and len(ids) == n_objects:
+        valid = ids if isinstance(ids, Ids) else Ids.if_plainly_valid(ids)
+        if valid is not None:
+            return valid
+    return Ids(check_names("ids", ids, n_objects))
+
+
+def check_clusters(clusters: Any, n_clusters: int) -> Names:
+    """The names of the clusters: 0, 1, 2 and so on, unless others are given."""
+    if clusters is None:
+        return tuple(range(n_clusters))
+    return check_names("clusters", clusters, n_clusters)
+
+
+def places_among(labels: list[Any], clusters: Names) -> list[int]:
+    """Find sorted, distinct labels among the clusters: by name, else by number, else by rank."""
+    place = {name: position for position, name in enumerate(clusters)}
+    unknown = [label for label in labels if label not in place]
+    if not unknown:
+        return [place[label] for label in labels]
+    if all(isinstance(label, int) and 0 <= label < len(clusters) for label in labels):
+        return labels
+    if len(labels) == len(clusters) == len(unknown):
+        return list(range(len(labels)))
+    raise InputError(f"{shown(unknown[0])} is not among clusters= ({some(clusters)}); add it there")
+
+
+def index_ids(data: Any) -> Any:
+    """The index of a pandas object, unless it is the default one, which names nothing."""
+    index = getattr(data, "index", None)
+    if index is None or not hasattr(data, "iloc"):
+        return None
+    is_range = type(index).__name__ == "RangeIndex"
+    if is_range and index.start == 0 and index.step == 1 and index.name is None:
+        return None
+    return index
+
+
+def unused_name(wanted: str, taken: Iterable[Hashable]) -> str:
+    """``wanted``, with underscores added until it differs from every taken name."""
+    names = set(taken)
+    while wanted in names:
+        wanted += "_"
+    return wanted
+
+
+def row_name(row: int, ids: AnyIds) -> str:
+    """How a message points at an object."""
+    return f"row {row}" if ids is None else f"row {row} (id {shown(ids[row])})"
