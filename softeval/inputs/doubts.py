@@ -35,8 +35,8 @@ def warn_of_doubts(partition: Partition, draft: Draft, choices: Choices, source:
         return
     if isinstance(partition, HardPartition):
         # Whole numbers in memory, such as arange(n), were not picked from anything.
-        is_plain = not (is_table or source.is_file or isinstance(partition.clusters[-1:][0], str))
-        if partition.n_clusters and not is_plain and _are_singletons(partition):
+        are_words = any(isinstance(name, str) for name in partition.clusters[:1])
+        if (is_table or source.is_file or are_words) and _are_singletons(partition):
             warn(
                 f"nearly every object in {where} is alone in its cluster; if these are ids, pick "
                 'the labels with name=, or else use kind="hard"'
@@ -62,11 +62,11 @@ def _is_no_tall_matrix(partition: Partition) -> bool:
     n, k = partition.n_objects, partition.n_clusters
     if n >= _FEWEST_OBJECTS and 0.8 * n <= k <= 1.25 * n:
         return True
-    if partition.kind != "rough" or k < 4:
+    if partition.kind != "rough" or k < 4 or isinstance(partition.clusters[0], str):
         return False
     upper = partition._form.mass @ partition._form.focal
     n_repeats = np.count_nonzero(column_sums(abs(upper[:, 1:] - upper[:, :-1])) == 0)
-    return bool(3 * n_repeats >= k or k >= max(n / 2, _FEWEST_OBJECTS))
+    return bool(2 * n_repeats >= k or k >= max(n / 2, _FEWEST_OBJECTS))
 
 
 def _odd_rows(partition: Partition, source: Source) -> str | None:
@@ -126,13 +126,15 @@ def _odd_labels(partition: HardPartition) -> Iterator[tuple[int, str]]:
         if own < 0 or sizes[own] > 1 or names[own].lower() in NOISE_LABELS or len(names) < 2:
             continue
         name, others = names[own], names[:own] + names[own + 1 : own + _SAMPLE]
-        is_other_sort = _sort_of(name) not in set(map(_sort_of, others))
+        is_other_sort = _is_of_another_sort(name, others)
         is_only_rare_word = name.isalpha() and len(name) > 2 and np.delete(sizes, own).min() >= 5
         if is_other_sort or is_only_rare_word or _SUMMARY.fullmatch(name) or is_usual_name(name):
             yield row, f"took {shown(name)} for a label"
 
 
-def _sort_of(label: str) -> str:
+def _is_of_another_sort(label: str, others: list[str]) -> bool:
+    """A number among words, or a remark among names."""
     if not is_word(label):
-        return "number"
-    return "phrase" if re.search(r"[:=]|\w \w+ \w", label) else "word"
+        return all(map(is_word, others))
+    has_colon = re.search("[:=]", label) and not re.search("[:=]", "".join(others))
+    return bool(has_colon) or len(label.split()) > 1 + max(len(other.split()) for other in others)

@@ -10,6 +10,8 @@ NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", SPACES: "space
 _N_LINES = 60
 _LONGEST = 20_000
 _PADDING = re.compile(r" *([\t;,|]) *|( ) +")
+_NUMBERS_BETWEEN_SPACES = re.compile(r"(?m)^(?:-?\d+(?:,\d+)?(?:[eE][+-]?\d+)?(?: |$)){2,}$")
+_NAMES_BETWEEN_COMMAS = re.compile(r"[A-Za-z]\w*(?:,[^\s,]+)+")
 
 
 def named_separator(option: object) -> str:
@@ -45,7 +47,9 @@ def sample_lines(text: Text) -> list[str]:
 def find_separator(lines: list[str]) -> str:
     from clevercsv import Detector
 
-    # Titles and the spaces that align columns would mislead it.
+    # Titles, the spaces that align columns, and decimal commas between spaces would mislead it.
     sample = "\n".join(_PADDING.sub(r"\1\2", line) for line in lines[len(lines) // 3 :])
+    if not _NAMES_BETWEEN_COMMAS.fullmatch(lines[0]):
+        sample = _NUMBERS_BETWEEN_SPACES.sub(lambda line: line[0].replace(",", "."), sample)
     dialect = Detector().detect(sample, delimiters=list(NAMES))
     return (dialect and dialect.delimiter) or ","

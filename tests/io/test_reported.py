@@ -5,6 +5,7 @@ import re
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import linear_sum_assignment
 from support import ROOT
@@ -87,7 +88,8 @@ def test_the_advice_for_stacked_runs_gives_a_run():
 def test_the_advice_for_a_spreadsheet_s_error_leaves_that_object_open():
     partition = se.read(FOLDER / "spill_error.xlsx", missing="any")
     assert 'missing="any"' in message_of("spill_error.xlsx")
-    assert sorted(partition.upper.sum(axis=1))[-2:] == [1, partition.n_clusters]
+    cells = pd.read_excel(FOLDER / "spill_error.xlsx").iloc[:, -1]
+    assert (partition.upper.all(axis=1) == (cells.isna() | (cells == "#SPILL!"))).all()
 
 
 def test_rescaling_never_makes_a_cluster_of_the_largest_score():

@@ -30,7 +30,7 @@ def is_one_column(lines: list[str], rows: list[list[str]], separator: str) -> bo
 
 def _are_columns(rows: list[list[str]], separator: str) -> bool:
     """Whether the pieces are numbers, or ids with something beside them."""
-    body, firsts = rows[1:] or rows, [row[0] for row in rows]
+    body, firsts = rows[max(1, len(rows) // 2) :] or rows, [row[0] for row in rows]
     numeric = [
         all(looks_numeric(cell) or cell in MISSING for cell in column)
         for column in islice(zip(*body, strict=True), 50)
