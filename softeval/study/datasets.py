@@ -112,6 +112,7 @@ def _read_table(path: Path, fields: Fields) -> tuple[pd.DataFrame, Any, Source]:
     options = {key: fields.get(key, kind) for key, kind in _FILE_KEYS.items()}
     options |= {"name": options.pop("part"), "layout": "wide"}
     given = {key: value for key, value in options.items() if value is not None}
+    given["label"] = label  # tells a format such as AnnData to load the features too
     parsed = parse_file(checked_path(path), given, header_if_plain=isinstance(label, str))
     # A format such as ARFF knows its column of classes.
     label = parsed.options.get("name") if label is None and "name" not in given else label

@@ -16,6 +16,7 @@ KIND_OF_PREFIX = {
     "fringe": "three_way",
 }
 _ID_HEADERS = {ID, "ids", "object", "objectid", "sample", "sampleid", "node", "nodeid", "index"}
+_ID_HEADERS |= {"instancenumber"}  # Weka's
 _ROW_NAME_HEADERS = {"", "unnamed0", "row", "rowname", "rownames"}
 # Columns under these names hold ids only if they are distinct.
 _LIKELY_IDS = re.compile(r"(?i:name|obs|observation|item|no|nr|.*[ ._-]id)|.*[a-z]I[Dd]")
