@@ -1,3 +1,27 @@
-"""One module for each file format. Importing it registers the format with its signature."""
+"""One module for each file format. Importing it registers the format with its signature.
 
-from softeval.io.formats import communities, delimited, excel, json, matlab, numpy, r  # noqa: F401
+``lines``, ``runs``, ``attributes`` and ``hdf5`` hold what several formats share or build on.
+"""
+
+from softeval.io.formats import (  # noqa: F401
+    anndata,
+    arff,
+    baps,
+    bigclam,
+    clumpp,
+    communities,
+    delimited,
+    excel,
+    infomap,
+    json,
+    keel,
+    lfr,
+    mallet,
+    matlab,
+    numpy,
+    oslom,
+    parquet,
+    r,
+    structure,
+    tess,
+)

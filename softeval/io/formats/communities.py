@@ -14,9 +14,10 @@ from softeval.inputs.tables.columns import table_of
 from softeval.io import separators
 from softeval.io.detection import register_format
 from softeval.io.files import ParsedFile, RawFile
+from softeval.io.formats.bigclam import is_bigclam
+from softeval.io.formats.lines import COMMUNITY_SUFFIXES
 from softeval.io.text import SPACES, Text, open_text, rows_of
 
-_SUFFIXES = (".cnl", ".cmty")
 _N_PROBED = 50
 _NUMBERED_ID = re.compile(r"[A-Za-z_]*\d+", re.ASCII)
 _SEPARATORS = re.compile("[,;|]")
@@ -32,9 +33,9 @@ def _separator(text: Text, file: RawFile) -> str:
 
 
 def _lists_communities(file: RawFile) -> bool:
-    if not file.is_text or file.suffix in (".json", ".jsonl", ".ndjson"):
+    if not file.is_text or file.suffix in (".json", ".jsonl", ".ndjson") or is_bigclam(file):
         return False
-    if "layout" in file.options or file.suffix in _SUFFIXES:
+    if "layout" in file.options or file.suffix in COMMUNITY_SUFFIXES:
         return file.options.get("layout") in (None, "communities")
     with suppress(InputError, csv.Error):
         text = open_text(file)
@@ -67,7 +68,7 @@ def look_like_communities(rows: Sequence[Sequence[Any]]) -> bool:
     return is_ragged and is_alike and are_sets and is_varied
 
 
-@register_format("communities", signature=_lists_communities, suffixes=_SUFFIXES)
+@register_format("communities", signature=_lists_communities, suffixes=COMMUNITY_SUFFIXES)
 def read_communities(file: RawFile) -> ParsedFile:
     """A line may start with its name, as in ``a:`` or ``1>``, and ``7:0.5`` gives a share."""
     text = open_text(file)
