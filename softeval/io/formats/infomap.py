@@ -14,7 +14,6 @@ from softeval.io.formats.lines import (
     filled_lines,
     mostly,
     opening,
-    picks_columns,
     with_defaults,
 )
 
@@ -30,7 +29,7 @@ _NEW_NAMES = {"node": "node_id", "physicalId": "node_id", "cluster": "module"}
 def _is_infomap(file: RawFile) -> bool:
     lines = opening(file)
     if any(map(_CLU_HEADER.fullmatch, lines)):
-        return not picks_columns(file)  # it is a plain table too
+        return not file.options.keys() & {"name", "columns"}  # it is a plain table too
     rows = [line for line in lines if line[0] != "#"]
     return any(map(_TREE_HEADER.fullmatch, lines)) or mostly(_TREE_ROW, rows[:3])
 
