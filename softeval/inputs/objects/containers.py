@@ -66,7 +66,9 @@ def only_partition(parts: Mapping[Any, Any]) -> Hashable:
         raise _several(keys)
     keys = keys or [key for key, part in parts.items() if _size(part) > 1]
     if len(keys) != 1:
-        raise InputError(f"found no partition among {some(parts, 12)}; pick one with name=")
+        reasons = (f"{shown(k)}: {p.reason}" for k, p in parts.items() if isinstance(p, Unreadable))
+        way_out = next(reasons, "pick one with name=") if not keys else "pick one with name="
+        raise InputError(f"found no partition among {some(parts, 12)}; {way_out}")
     key: Hashable = keys[0]
     return key
 
