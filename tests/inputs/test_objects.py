@@ -129,3 +129,18 @@ def test_a_missing_object_may_be_in_any_cluster(data, options, kind):
     p = se.as_partition(data, missing="any", **options)
     assert (p.kind, p.sets().tolist()) == (kind, [[1, 0], [1, 1], [0, 1]])
     assert p.to_credal().is_certain
+
+
+def test_ppclust_s_typicalities():
+    pcm = {"t": U / 2, "cluster": LABELS, "csize": [2, 2]}
+    assert (se.as_partition(pcm).degrees == U / 2).all()
+    assert (se.as_partition(pcm | {"u": U}).memberships() == U).all()
+    for pfcm in (pcm | {"u": U}, {"U": U, "T": U / 2}):
+        assert (se.as_partition(pfcm, kind="possibilistic").degrees == U / 2).all()
+    assert (se.as_partition({"U": U, "T": X}, kind="possibilistic").degrees == U).all()
+
+
+def test_mclust_s_prediction_has_noise_in_its_labels_too():
+    z = pd.DataFrame(EXPECTED["noise"], columns=["1", "2", "0"])
+    labels = se.as_partition({"z": z, "classification": [1, 0, 2, 2]}, name="classification")
+    assert labels.to_credal().outlier_mass.tolist() == [0, 1, 0, 0]

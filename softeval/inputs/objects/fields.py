@@ -8,6 +8,7 @@ import numpy as np
 
 from softeval.inputs.drafts import Draft
 from softeval.inputs.tables.headers import squeezed
+from softeval.partitions.checks.row_sums import all_sum_to_one
 
 COMMUNITIES = "communities"
 MASSES = ("mass", "masses", "bba")
@@ -90,6 +91,11 @@ def _candidates(fields: Fields, kind: str | None) -> Iterator[tuple[str, Draft]]
     if name:
         noise = _noise_of(fields, name, memberships)
         yield name, Draft(memberships, "fuzzy" if noise else None, noise)
+    # ppclust's typicalities. So short a name needs another sign: its `csize`, or the user's word.
+    name, degrees = fields.find(("t",), (2,))
+    is_asked = name and kind == "possibilistic" and np.shape(degrees) == np.shape(memberships)
+    if is_asked or (name and kind != "fuzzy" and fields.find(("csize",), (1,))[0]):
+        yield name, Draft(degrees, "possibilistic", {})
     name, weights = fields.find(("allocationmatrix",), (0,))  # cdlib's fuzzy communities
     if name:
         yield name, Draft(weights, None, {})
@@ -126,16 +132,25 @@ def _lists_members(focal: Any) -> bool:
 
 
 def _noise_of(fields: Fields, name: str, memberships: Any) -> dict[str, Any]:
-    if name == "U" and fields.number("delta") is not None and fields.find(("clus",), (2,))[0]:
-        return {"noise": True}  # the noise variants of fclust
-    if name == "z" and fields.number("hypvol") is not None and hasattr(memberships, "shape"):
+    if name == "U" and fields.find(("clus",), (2,))[0]:  # fclust; NEFRC.noise keeps no delta
+        has_delta = fields.number("delta") is not None
+        if has_delta or not all_sum_to_one(np.asarray(memberships, dtype=float)):
+            return {"noise": True}
+    if name == "z" and _is_mclust_with_noise(fields) and hasattr(memberships, "shape"):
         names = list(getattr(memberships, "columns", range(memberships.shape[1])))
-        return {"clusters": [*names[:-1], "noise"], "noise": "noise"}  # mclust
+        return {"clusters": [*names[:-1], "noise"], "noise": "noise"}
     return {}
+
+
+def _is_mclust_with_noise(fields: Fields) -> bool:
+    """A fit has the volume of its noise. A prediction only names its columns 1, 2, ..., 0."""
+    names = list(map(str, getattr(fields.find(("z",), (2,))[1], "columns", ())))
+    ends_in_0 = len(names) > 1 and names == [*map(str, range(1, len(names))), "0"]
+    return ends_in_0 or fields.number("hypvol") is not None
 
 
 def _outliers_of(fields: Fields, name: str) -> dict[str, Any]:
     if name == "labels_":  # scikit-learn
         return {"outlier_label": -1}
-    has_noise = fields.number("hypvol") is not None or fields.number("minpts") is not None
+    has_noise = _is_mclust_with_noise(fields) or fields.number("minpts") is not None
     return {"outlier_label": 0} if has_noise else {}  # mclust and dbscan in R

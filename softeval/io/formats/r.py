@@ -1,13 +1,13 @@
 """R's .rds and .RData files, as dicts, tables and arrays. Code and environments are left out."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from softeval.errors import InputError
+from softeval.inputs.objects.containers import Unreadable
 from softeval.io import limits
 from softeval.io.detection import register_format
 from softeval.io.files import RawFile
@@ -18,6 +18,8 @@ from softeval.partitions.checks.names import name_key
 
 _WORKSPACE = re.compile(rb"RD[XBA][23]\r?\n")
 _OBJECT = re.compile(rb"X\n\0\0\0[\2\3]|B\n[\2\3]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n\d{6}\r?\n")
+_TREES = frozenset(["hclust", "twins", "dendrogram", "phylo"])
+_NA_INTEGER64 = -(2**63)
 
 
 @register_format(
@@ -44,15 +46,8 @@ def read_r(file: RawFile) -> Any:
     return value
 
 
-def _pairs(node: Any) -> Iterator[tuple[str, Any]]:
-    """The tags and values of a pairlist."""
-    while node is not None and node.info.type.name == "LIST":
-        yield "" if node.tag is None else _symbol(node.tag), node.value[0]
-        node = node.value[1]
-
-
 def _symbol(node: Any) -> str:
-    return decoded((node.referenced_object or node).value.value)
+    return "" if node is None else decoded((node.referenced_object or node).value.value)
 
 
 class _Converter:
@@ -61,29 +56,36 @@ class _Converter:
 
     def convert(self, node: Any, depth: int) -> Any:
         limits.check_depth(depth)
-        kind, tagged = node.info.type.name, node.attributes
-        if kind == "LIST":
-            return {name: self.convert(part, depth + 1) for name, part in _pairs(node)}
-        if kind == "ALTREP":
-            values, tagged = self._expanded(node.value[0], node.value[1], depth), node.value[2]
-        elif kind in ("LGL", "INT", "REAL"):
-            values = _with_nan(node.value)
-        elif kind == "STR":
-            values = one_column(node.value)
-        elif kind in ("VEC", "S4"):
-            values = [self.convert(part, depth + 1) for part in node.value or ()]
-        else:
+        if isinstance(node, list):
+            return {_symbol(tag): self.convert(part, depth + 1) for tag, part in node}
+        kind = node.info.type.name
+        if kind not in ("LGL", "INT", "REAL", "STR", "VEC", "S4", "ALTREP"):
             return None
-        attributes = {name: self.convert(part, depth + 1) for name, part in _pairs(tagged)}
+        tagged = node.value[2] if kind == "ALTREP" else node.attributes
+        attributes = self.convert(tagged, depth) if isinstance(tagged, list) else {}
         if kind == "S4":
             return _slots(attributes)
-        return (
-            _list(values, attributes) if isinstance(values, list) else _vector(values, attributes)
-        )
+        if len(attributes.get("dim", ())) == 1:  # as from tapply and table
+            attributes |= {"dim": None, "names": _axes(attributes.get("dimnames"))[0]}
+        is_tree = not _TREES.isdisjoint(_classes(attributes))
+        if is_tree and "cluster" not in list(attributes.get("names", ())):
+            reason = "a tree, as from hclust, is no partition; save what cutree(tree, k) gives"
+            return Unreadable(reason, is_suspect=False)
+        values = self._values(node, depth)
+        value = (_list if isinstance(values, list) else _vector)(values, attributes)
+        # The labels of a tree that has been cut only name its leaves.
+        return value | {"labels": None} if is_tree else value
 
-    def _expanded(self, info: Any, state: Any, depth: int) -> Any:
-        """R keeps 1:n as three numbers, and as.character(x) as x."""
-        name = _symbol(info.value[0])
+    def _values(self, node: Any, depth: int) -> Any:
+        """A vector without its attributes. R keeps 1:n as three numbers, as.character(x) as x."""
+        limits.check_depth(depth)
+        kind = node.info.type.name
+        if kind == "VEC":
+            return [self.convert(part, depth + 1) for part in node.value]
+        if kind != "ALTREP":
+            return one_column(node.value) if kind == "STR" else node.value
+        info, state, _ = node.value
+        name = _symbol(info[0][1])
         if name in ("compact_intseq", "compact_realseq"):
             length, start, step = state.value.tolist()
             self._n_values += abs(length)
@@ -93,12 +95,9 @@ class _Converter:
             return numbers.astype(np.int64) if name == "compact_intseq" else numbers
         if name != "deferred_string" and not name.startswith("wrap_"):
             raise InputError(f"cannot read R's {name!a} vectors; save the file with version = 2")
-        inner = self.convert(state.value[0], depth + 1)
-        if isinstance(inner, dict | list):
-            return list(inner.values()) if isinstance(inner, dict) else inner
-        values = np.asarray(inner).ravel(order="F")
-        if name != "deferred_string" or values.dtype.kind == "i":  # "1" and 1 are one name
-            return values
+        values = self._values(state[0][1], depth + 1)
+        if name != "deferred_string" or (values := _with_nan(values)).dtype.kind == "i":
+            return values  # "1" and 1 are one name
         return one_column([None if x != x else name_key(x) for x in values.tolist()])
 
 
@@ -112,8 +111,12 @@ def _with_nan(values: Any) -> Any:
 
 
 def _classes(attributes: dict[str, Any]) -> list[str]:
-    classes = attributes.get("class")
-    return [] if classes is None else list(classes)
+    return list(attributes.get("class", ()))
+
+
+def _axes(dimnames: Any) -> list[Any]:
+    """The names along each axis, or None."""
+    return list(dimnames.values()) if isinstance(dimnames, dict) else dimnames or [None, None]
 
 
 def _names(names: Any) -> Any:
@@ -125,6 +128,11 @@ def _names(names: Any) -> Any:
 def _vector(values: Any, attributes: dict[str, Any]) -> Any:
     import pandas as pd
 
+    if "integer64" in _classes(attributes):  # kept in the bits of doubles
+        values = values.astype(np.float64).view(np.int64)
+        if (is_missing := values == _NA_INTEGER64).any():
+            values = np.where(is_missing, np.array(None), values)
+    values = _with_nan(values)
     if "factor" in _classes(attributes):
         levels = np.asarray(attributes["levels"])
         places, distinct = pd.factorize(levels)  # NA may be a level
@@ -143,9 +151,7 @@ def _vector(values: Any, attributes: dict[str, Any]) -> Any:
 def _array(array: Any, dimnames: Any) -> Any:
     import pandas as pd
 
-    if dimnames is None or array.ndim != 2:
-        return array
-    rows, columns = map(_names, dimnames.values() if isinstance(dimnames, dict) else dimnames)
+    rows, columns = map(_names, _axes(dimnames if array.ndim == 2 else None))
     if rows is None and columns is None:
         return array
     return pd.DataFrame(array, index=rows, columns=columns, dtype=array.dtype)
@@ -183,13 +189,20 @@ def _data_frame(names: list[Any], items: list[Any], row_names: Any) -> Any:
 
 
 def _slots(slots: dict[str, Any]) -> Any:
-    """An S4 object is its slots, unless it is a general sparse matrix of the Matrix package."""
-    if not any(re.fullmatch("[dln]gCMatrix", name) for name in _classes(slots)):
+    """An S4 object is its slots, unless it is a matrix of the Matrix package."""
+    if not {"Dim", "Dimnames"} <= slots.keys():
         return slots
-    shape = tuple(slots["Dim"].tolist())
+    name, shape = _classes(slots)[0], tuple(slots["Dim"].tolist())
     limits.check_side(max(shape))
-    values = slots.get("x", np.ones(len(slots["i"])))
-    matrix = checked_sparse(sparse.csc_array((values, slots["i"], slots["p"]), shape=shape))
-    names = slots.get("Dimnames") or [None]
-    ids = next(iter(names.values() if isinstance(names, dict) else names))
+    if re.fullmatch("[dln]geMatrix", name):
+        return _array(slots["x"].reshape(shape, order="F"), slots["Dimnames"])
+    if not re.fullmatch("[dln]g[CRT]Matrix", name):
+        reason = f'cannot read a {name!a}; save as(x, "generalMatrix") or as.matrix(x)'
+        return Unreadable(reason, is_suspect=shape[0] != shape[1])
+    places = [slots[key] for key in ("i", "j", "p") if key in slots]
+    values = slots.get("x", np.ones(len(places[0]), dtype=bool))
+    layout = {"C": sparse.csc_array, "R": sparse.csr_array, "T": sparse.coo_array}[name[2]]
+    parts = (values, tuple(places)) if name[2] == "T" else (values, *places)
+    matrix = checked_sparse(layout(parts, shape=shape)).tocsc()
+    ids = _axes(slots["Dimnames"])[0]
     return matrix if ids is None else {"memberships": matrix, "ids": ids}

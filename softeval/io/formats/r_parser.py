@@ -18,7 +18,12 @@ _STYLES = {
     b"A\n": ("_ascii", "ParserASCII"),
     b"A\r\n": ("_ascii", "ParserASCII"),
 }
-_STRING, _LATIN_1 = 9, 1 << 14
+# R's numbers for its types, and the flags that come with them.
+_PAIRLIST, _STRING, _WEAK_REFERENCE, _BYTES = 2, 9, 23, 24
+_HAS_ATTRIBUTES, _HAS_TAG, _LATIN_1 = 1 << 9, 1 << 10, 1 << 14
+_BYTECODE_TYPES = (2, 6, 21, 239, 240, 243, 244)
+# Parts of closures that rdata does not know, each with a known type that is stored alike.
+_STORED_LIKE = {239: 240, 247: 249, 248: 249, 250: 253, 252: 253}
 _BIG_ENDIAN = struct.Struct(">i")
 _PARTS_A_VALUE = 3
 
@@ -29,6 +34,7 @@ class _Guards:
     file: Any
     size: int
     is_xdr: bool
+    is_ascii: bool
     n_read = 0
     _ahead: int | None = None
 
@@ -60,6 +66,32 @@ class _Guards:
             raise ValueError("a vector runs past the end")
         return values
 
+    def parse_R_object(
+        self, references: Any = None, repeats: Any = None, info_int: Any = None
+    ) -> Any:
+        """A pairlist comes as a list of tags and values. What holds no data may come as NULL."""
+        read = super().parse_R_object  # type: ignore[misc]
+        references = [] if references is None else references
+        if info_int in _BYTECODE_TYPES:
+            return read(references, repeats, _STORED_LIKE.get(info_int, info_int))
+        pairs = []
+        while (flags := self.parse_int()) & 0xFF == _PAIRLIST:  # rdata's recursion would overflow
+            if flags & _HAS_ATTRIBUTES:
+                self.parse_R_object(references)
+            tag = self.parse_R_object(references) if flags & _HAS_TAG else None
+            pairs.append((tag, self.parse_R_object(references)))
+        if flags & 0xFF == _WEAK_REFERENCE:
+            references.append(None)
+        elif flags & 0xFF == _BYTES:
+            length = self._length(self._integer())
+            for size in [2] * length if self.is_ascii else [length]:
+                self.parse_string(size)  # type: ignore[attr-defined]
+        is_skipped = flags & 0xFF in (_WEAK_REFERENCE, _BYTES)
+        self._ahead = flags & _HAS_ATTRIBUTES if is_skipped else _STORED_LIKE.get(flags, flags)
+        self.n_read -= 1  # rdata reads the flags again
+        last = read(references)
+        return pairs or last
+
     def _parse_bytecode(self, references: Any, repeats: Any = None) -> Any:
         if repeats is None:
             limits.check_parts(self._length(self._peek()))
@@ -68,13 +100,12 @@ class _Guards:
 
     def _parse_vector_value(self, references: Any, repeats: Any = None) -> list[Any]:
         """Strings come as such: rdata's object for each would make millions of ids too slow."""
-        parser: Any = self
         length = self._length(self.parse_int())
         if length and self._peek() & 0xFF == _STRING:
             limits.check_side(length)
             return [self._string() for _ in range(length)]
         limits.check_parts(length)
-        return [parser.parse_R_object(references, repeats) for _ in range(length)]
+        return [self.parse_R_object(references) for _ in range(length)]
 
     def _string(self) -> str | None:
         flags, length = self._integer(), self._integer()
@@ -102,7 +133,7 @@ def parse(data: memoryview) -> Any:
         raise ValueError("an unknown kind of serialization")
     module, name = _STYLES[start]
     base = getattr(require(f"rdata.parser.{module}", "files", "reading R's files"), name)
-    attributes = {"size": len(data), "is_xdr": start == b"X\n"}
+    attributes = {"size": len(data), "is_xdr": start == b"X\n", "is_ascii": module == "_ascii"}
     parser = type(name, (_Guards, base), attributes)(
         data[len(start) :], expand_altrep=False, altrep_constructor_dict={}
     )

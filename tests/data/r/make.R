@@ -67,3 +67,45 @@ m <- e1071::cmeans(X, 3); fit("cmeans", m, m$membership)
 m <- Mclust(X, 3, "EII", verbose = FALSE); fit("mclust", m, m$z)
 m <- Mclust(X, 2, "EII", initialization = list(noise = c(3, 22)), verbose = FALSE)
 fit("mclust_noise", m, m$z)
+
+# The files below were written with R 4.5, Matrix 1.7 and bit64.
+library(Matrix)
+general <- function(x, layout) as(as(x, "generalMatrix"), layout)
+saveRDS(Matrix(named, sparse = FALSE), "named_dense.rds")
+saveRDS(general(named, "RsparseMatrix"), "named_by_row.rds")
+saveRDS(general(named, "TsparseMatrix"), "named_triplets.rds")
+saveRDS(as.table(named), "named_table.rds")
+ids <- c("w", "x", "y", "z")
+saveRDS(tapply(labels, list(id = ids), identity), "by_id_tapply.rds")
+saveRDS(as.table(setNames(c(1, 1, 2, 3), ids)), "by_id_table.rds")
+ones <- sparseMatrix(c(1, 1:4), c(1, 1, 1:3), dimnames = list(ids, NULL), repr = "T")
+saveRDS(ones, "by_id_pattern.rds")
+saveRDS(Matrix(as.matrix(ones), sparse = FALSE), "by_id_logical.rds")
+saveRDS(as(c(1L, 1L, 2L, 3L), "indMatrix"), "index_matrix.rds")
+
+big <- bit64::as.integer64(c("-2", "-1", "9007199254740992", "9007199254740993"))
+saveRDS(big, "integer64.rds")
+saveRDS(c(big, NA), "integer64_na.rds")
+saveRDS(.Internal(wrap_meta(big, 0L, 0L)), "integer64_wrapped.rds")
+saveRDS(data.frame(id = big, U), "integer64_ids.rds")
+
+tree <- hclust(dist(c(w = 0, x = 1, y = 5, z = 20)))
+saveRDS(as.dendrogram(tree), "tree_dendrogram.rds")
+saveRDS(cluster::agnes(X), "tree_agnes.rds")
+saveRDS(hclust(dist(1:4)), "tree_unnamed.rds")
+save(tree, file = "tree_workspace.RData")
+groups <- cutree(tree, 3)
+save(tree, groups, file = "by_id_beside_tree.RData")
+tree$cluster <- groups  # as factoextra's hcut does
+saveRDS(tree, "by_id_cut_tree.rds")
+
+# U comes last, so that any slip in reading the other variables would spoil it.
+others <- list2env(list(
+  base = sapply, package = as.environment("package:stats"), bytes = structure(as.raw(0:9), a = 1),
+  promise = (function(x, y) function() x)(1), method = stats::hclust, call = quote(a + b),
+  symmetric = Matrix(c(1, 0.5, 0.5, 1), 2), U = U
+))
+for (i in 1:1200) assign(paste0("v", i), 2.5, others)
+variables <- c(setdiff(ls(others), "U"), "U")
+save(list = variables, envir = others, file = "fuzzy_crowded.RData", compress = "xz")
+save(bytes, base, U, envir = others, file = "fuzzy_bytes_ascii.RData", ascii = TRUE, compress = "xz")

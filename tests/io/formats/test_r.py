@@ -8,6 +8,7 @@ import softeval as se
 
 FOLDER = ROOT / "tests" / "data" / "r"
 U = [[0.25, 0.75], [1, 0], [0.5, 0.5], [0.125, 0.875]]
+BIG = (-2, -1, 2**53, 2**53 + 1)
 
 
 def each(pattern):
@@ -52,3 +53,35 @@ def test_code_and_a_huge_compact_sequence_are_refused():
         se.read(FOLDER / "function.rds")
     with pytest.raises(se.TooLargeError, match="50,000,000 rows"):
         se.read(FOLDER / "huge_sequence.rds")
+
+
+@each("by_id_*")
+def test_labels_with_their_ids(path):
+    p = se.read(path)
+    assert (p.ids, p.memberships().tolist()) == (tuple("wxyz"), np.eye(3)[[0, 0, 1, 2]].tolist())
+
+
+@pytest.mark.parametrize("name", ["integer64.rds", "integer64_wrapped.rds"])
+def test_integer64_labels_keep_their_sign_and_every_digit(name):
+    assert se.read(FOLDER / name).clusters == BIG
+
+
+def test_integer64_as_ids_and_with_na():
+    p = se.read(FOLDER / "integer64_ids.rds")
+    assert (p.ids, p.memberships().tolist()) == (BIG, U)
+    with pytest.raises(se.InputError, match=r"row 4 .*missing"):
+        se.read(FOLDER / "integer64_na.rds")
+    assert se.read(FOLDER / "integer64_na.rds", missing="any").clusters == BIG
+
+
+@each("tree_*")
+def test_a_tree_is_no_partition(path):
+    with pytest.raises(se.InputError, match=r"hclust.*cutree"):
+        se.read(path)
+
+
+def test_other_classes_of_matrix_are_not_taken_for_their_slots():
+    with pytest.raises(se.InputError, match=r"indMatrix.*as\.matrix"):
+        se.read(FOLDER / "index_matrix.rds")
+    with pytest.raises(se.InputError, match=r"dsyMatrix.*as\.matrix"):
+        se.read(FOLDER / "fuzzy_crowded.RData", name="symmetric")
