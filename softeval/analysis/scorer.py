@@ -2,11 +2,10 @@
 
 from typing import Any
 
+from softeval.analysis.held_out import held_out_partition
 from softeval.analysis.requests import Measure, one_seed, parse_request
 from softeval.errors import InputError
 from softeval.inputs.alignment import aligned_forms
-from softeval.inputs.conversion import as_partition
-from softeval.inputs.objects.models import places_new_objects
 from softeval.results import value_of
 
 
@@ -18,12 +17,7 @@ class _Scorer:
 
     def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
         request = parse_request(self._text, self._options)
-        if not places_new_objects(estimator):
-            from sklearn.base import clone
-
-            # Its fitted partition is of other objects, even if they are as many as those of X.
-            estimator = clone(estimator).fit(X)
-        candidate = as_partition(estimator, X=X)
+        candidate = held_out_partition(estimator, X)
         if y is None and request.info.n_partitions == 2:
             raise InputError(f"{request.info.name} needs the reference; call fit(X, y)")
         # scikit-learn splits X and y alike, so the ids of a pandas index add nothing.
@@ -40,6 +34,8 @@ def make_scorer(measure: Measure = "rand_index", *, rng: Any = 0, **options: Any
 
     The scorer compares y with the partition that the fitted estimator gives X. Distances are
     negated, so that greater is better. An estimator that cannot predict is fitted anew to X.
+    If X holds precomputed distances or affinities to the training objects, each object takes the
+    result of the nearest one instead.
 
     Parameters
     ----------

@@ -61,7 +61,7 @@ def as_partition(obj: Any, kind: str | None = None, X: Any = None, **options: An
     'rough'
     """
     if is_model(obj):
-        obj = result_of(obj, X)
+        obj = result_of(obj, X, wants_labels=kind == "hard")
     elif X is not None:
         raise InputError(f"X= is for a fitted model, not a {type(obj).__name__}; leave it out")
     return interpret(obj, kind, options, Source())

@@ -82,7 +82,7 @@ def read_dataset(entry: object, folder: Path) -> Dataset:
         number = check_count("openml", fields.get("openml", "a whole number"), 1)
         name, steps = fields.name(f"openml-{number}"), [f"OpenML {number}"]
         table, label = fetch_table(number, fields.get("label", "text"))
-        features, reference = _from_table(dataset_table(table), label, Source(), fields, steps)
+        features, reference = _from_table(table, label, Source(), fields, steps)
     else:
         builtin = fields.get(source or "name", "text")
         features, reference, origin = _built_in(builtin, fields)

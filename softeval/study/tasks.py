@@ -24,6 +24,7 @@ from softeval.cluster.base import Clusterer
 from softeval.errors import InputError, warn
 from softeval.inputs.alignment import aligned_forms
 from softeval.inputs.conversion import as_partition
+from softeval.inputs.objects.models import keeps_soft_result, predictor_of
 from softeval.partitions.base import Partition
 from softeval.study.algorithms import Recipe
 from softeval.study.sourcecode import importing_from
@@ -68,7 +69,13 @@ class Fitting:
             model.fit(self.features.copy())
             partition = self._partition_of(model)
         else:
-            partition = as_partition(model.fit_predict(self.features.copy()), **self.options)
+            result = model.fit_predict(self.features.copy())
+            is_hardened = (
+                getattr(result, "ndim", 0) == 1
+                and self.options.get("kind") != "hard"
+                and keeps_soft_result(model)
+            )
+            partition = as_partition(model if is_hardened else result, **self.options)
         if partition.n_objects != len(self.features):
             raise InputError(
                 f"the fit has {partition.n_objects} objects and the data {len(self.features)}"
@@ -80,15 +87,16 @@ class Fitting:
 
     def _partition_of(self, model: Any) -> Partition:
         """What the fit kept comes first: a prediction may differ from it, or be only labels."""
+        method = predictor_of(model)
         try:
             kept = as_partition(model, **self.options)
         except InputError as error:
-            if not (hasattr(model, "predict_proba") or hasattr(model, "predict")):
+            if method is None:
                 raise
-            if not hasattr(model, "predict_proba"):
+            if method == "predict":
                 warn(f"the partition is the labels of predict, since {error}")
         else:
-            if kept.kind != "hard" or "kind" in self.options or not hasattr(model, "predict_proba"):
+            if kept.kind != "hard" or "kind" in self.options or method in (None, "predict"):
                 return kept
         return as_partition(model, X=self.features.copy(), **self.options)
 

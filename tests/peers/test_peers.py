@@ -10,9 +10,11 @@ from sklearn import cluster, metrics, mixture
 from sklearn.datasets import load_iris
 
 import softeval as se
+from softeval import study
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")
+    import fcmeans
     import skfuzzy
     import soft_clustering
     from evclust.ecm import ecm
@@ -70,6 +72,19 @@ def test_scikit_fuzzy():
     for result, u in ((fit, fit[1]), (fit[1], fit[1]), (predicted, predicted[0])):
         assert np.allclose(se.as_partition(result).memberships(), u.T)
     assert se.rand_index(SPECIES, fit) == pytest.approx(0.818897, abs=1e-5)
+
+
+def test_fuzzy_c_means(tmp_path):
+    model = fcmeans.FCM(n_clusters=3, random_state=0)
+    model.fit(X)
+    assert np.allclose(se.as_partition(model).memberships(), model.u)
+    assert np.allclose(se.as_partition(model, X=X[::-2]).memberships(), model.u[::-2])
+    # The same optimum as scikit-fuzzy's.
+    assert se.make_scorer()(model, X, SPECIES) == pytest.approx(0.818897, abs=1e-4)
+    algorithms = [{"name": "FCM", "estimator": "fcmeans.FCM"}]
+    plan = {"datasets": [{"name": "iris"}], "algorithms": algorithms, "measures": ["rand_index"]}
+    scores = study.run(plan | {"seeds": 1}, tmp_path)
+    assert list(scores["value"]) == pytest.approx([0.818897], abs=1e-4)
 
 
 @pytest.mark.parametrize("options", [{}, {"type": "pairs"}, {"type": "simple", "delta": 1.5}])

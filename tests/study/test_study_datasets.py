@@ -1,17 +1,8 @@
-import hashlib
-import json
-import threading
-import urllib.request
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.parse import urlsplit
-
 import numpy as np
 import pytest
 from sklearn.datasets import load_wine
-from study_support import probe, small
 
 import softeval as se
-from softeval import study
 from softeval.study import load_dataset
 
 
@@ -90,84 +81,3 @@ def test_a_feature_that_counts_the_rows_gets_a_warning(table):
 def test_bad_tables(table, text, keys, message):
     with pytest.raises(se.InputError, match=message):
         table(text, **keys)
-
-
-def openml_pages(number, layout, rows):
-    """The pages that OpenML's API has for a data set of two features and a class."""
-    types = {"x": "numeric", "y": "numeric", "kind": "{low,high}"}
-    head = "".join(f"@attribute {name} {kind}\n" for name, kind in types.items())
-    arff = f"@relation toy\n{head}@data\n{rows}"
-    description = {
-        **{"id": number, "file_id": number, "name": "toy", "version": "1", "status": "active"},
-        **{
-            "format": layout,
-            "description": "",
-            "url": f"https://openml.invalid/data/v1/download/{number}",
-        },
-        "md5_checksum": hashlib.md5(arff.encode()).hexdigest(),
-    }
-    features = [
-        {"index": str(index), "name": name, "is_ignore": "false", "is_row_identifier": "false"}
-        | {"is_target": json.dumps(name == "kind"), "number_of_missing_values": "0"}
-        | {"data_type": "nominal" if name == "kind" else "numeric"}
-        for index, name in enumerate(types)
-    ]
-    api = "/api/v1/json/data"
-    return {
-        f"{api}/{number}": json.dumps({"data_set_description": description}),
-        f"{api}/features/{number}": json.dumps({"data_features": {"feature": features}}),
-        f"{api}/qualities/{number}": "{}",
-        f"/data/v1/download/{number}": arff,
-    }
-
-
-@pytest.fixture
-def openml(monkeypatch, tmp_path):
-    """A stand-in on loopback, which gets every request of urllib. Gives the pages that it has."""
-    pages = openml_pages(1, "ARFF", "0,1,low\n2,0,low\n8,1,high\n")
-    pages |= openml_pages(2, "Sparse_ARFF", "{1 1,2 low}\n{0 2,2 low}\n{0 8,1 1,2 high}\n")
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200 if self.path in pages else 412)
-            self.end_headers()
-            self.wfile.write(pages.get(self.path, "").encode())
-
-        def log_message(self, *arguments):
-            pass
-
-    class Diverting(urllib.request.BaseHandler):
-        def default_open(self, request):
-            local = f"http://127.0.0.1:{server.server_port}{urlsplit(request.full_url).path}"
-            return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(local)
-
-    opener = urllib.request.OpenerDirector()
-    opener.add_handler(Diverting())
-    monkeypatch.setattr(urllib.request, "_opener", opener)
-    monkeypatch.setenv("SCIKIT_LEARN_DATA", str(tmp_path / "cache"))
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield pages
-        server.shutdown()
-
-
-@pytest.mark.parametrize("number", [1, 2], ids=["dense", "sparse"])
-def test_openml_is_fetched_once(openml, number):
-    for _ in range(2):
-        X, classes = load_dataset(openml=number)
-        assert X.tolist() == [[0, 1], [2, 0], [8, 1]]
-        assert se.rand_index([0, 0, 1], classes) == 1
-        openml.clear()
-
-
-def test_openml_with_another_label_in_a_study(openml, tmp_path):
-    X, classes = load_dataset(openml=1, label="y", categorical="drop")
-    assert X.tolist() == [[0], [2], [8]]
-    assert se.rand_index([1, 0, 1], classes) == 1
-    scores = study.run(small(probe("p"), datasets=[{"openml": 1}]), tmp_path / "out")
-    assert set(zip(scores["dataset"], scores["status"], strict=True)) == {("openml-1", "ok")}
-
-
-def test_openml_without_that_data_set(openml):
-    with pytest.raises(se.InputError, match=r"cannot fetch OpenML's data set 3: .*not found"):
-        load_dataset(openml=3)

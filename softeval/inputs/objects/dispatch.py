@@ -37,6 +37,9 @@ def draft_of(obj: Any, choices: Choices) -> Draft:
         raise InputError(obj.reason)
     if isinstance(obj, str | bytes | os.PathLike):
         raise InputError(f"{shown(obj)} is text, not a partition; load a file with softeval.read")
+    if isinstance(obj, Draft):
+        _refuse_table_options(choices)
+        return obj
     if isinstance(obj, Mapping):
         return _from_dict(obj, choices)
     is_data = isinstance(obj, Sequence) or hasattr(obj, "__array__") or sparse.issparse(obj)

@@ -17,6 +17,7 @@ _UPPER = ("upperapprox", "upper", "upperapproximation")
 _LOWER = ("lowerapprox", "lower", "lowerapproximation")
 _DEGREES = ("typicalities", "typicality", "possibilities")
 _MEMBERSHIPS = ("memberships", "membership", "u", "z", "posterior", "responsibilities", "proba")
+_MEMBERSHIPS_OF_MODELS = ("fuzzylabels", "membershipdegree")
 _LABELS = ("labels", "label", "cluster", "classification", "clustering", "idx")
 
 
@@ -35,10 +36,12 @@ class Fields:
 
     def find(self, spellings: Iterable[str], dimensions: Container[int | None]) -> tuple[str, Any]:
         """The first of these fields with so many dimensions, or ("", None)."""
-        for name in (self._names[s] for s in spellings if s in self._names):
-            value = self._get(name)
-            if value is not None and not callable(value) and _dimensions(value) in dimensions:
-                return name, value
+        for s in spellings:
+            # dir() misses what __getattr__ serves, such as the extras of a pydantic model.
+            for name in [self._names[s]] if s in self._names else [f"{s}_", s, s.upper()]:
+                value = self._get(name)
+                if value is not None and not callable(value) and _dimensions(value) in dimensions:
+                    return name, value
         return "", None
 
     def number(self, spelling: str) -> float | None:
@@ -87,7 +90,7 @@ def _candidates(fields: Fields, kind: str | None) -> Iterator[tuple[str, Draft]]
     name, degrees = fields.find(_DEGREES, (2,))
     if name:
         yield name, Draft(degrees, "possibilistic", {})
-    name, memberships = fields.find(_MEMBERSHIPS, (2,))
+    name, memberships = fields.find(_MEMBERSHIPS + _MEMBERSHIPS_OF_MODELS, (2,))
     if name:
         noise = _noise_of(fields, name, memberships)
         yield name, Draft(memberships, "fuzzy" if noise else None, noise)

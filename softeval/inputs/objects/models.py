@@ -5,8 +5,14 @@ from typing import Any
 import numpy as np
 
 from softeval.errors import InputError
+from softeval.inputs.drafts import Draft
+from softeval.inputs.objects.fields import known_fields
 from softeval.partitions.base import Partition
 from softeval.partitions.checks.names import index_ids
+
+_SOFT_PREDICTORS = ("predict_proba", "soft_predict", "predict_soft", "predict_memberships")
+# Their transform gives the weights of topics. That of PCA and the like gives coordinates.
+_TOPIC_MODELS = frozenset(["LatentDirichletAllocation", "NMF", "MiniBatchNMF"])
 
 
 def is_model(obj: Any) -> bool:
@@ -16,12 +22,12 @@ def is_model(obj: Any) -> bool:
     return not is_data and (hasattr(obj, "fit") or hasattr(obj, "partition_"))
 
 
-def result_of(model: Any, X: Any) -> Any:
+def result_of(model: Any, X: Any, wants_labels: bool = False) -> Any:
     """A partition, a matrix, or an object whose fields hold the result."""
     if isinstance(model, type):
         raise InputError(f"{model.__name__} is a class; give a fitted model")
     data = X
-    model, X = _innermost(model, data)
+    model, X = innermost(model, data)
     name, own = type(model).__name__, getattr(model, "partition_", None)
     if isinstance(own, Partition):
         if X is not None and hasattr(model, "predict_partition"):
@@ -31,20 +37,48 @@ def result_of(model: Any, X: Any) -> Any:
     if np.ndim(labels) == 1 and np.asarray(labels).dtype.kind == "i" and np.min(labels) < -1:
         # HDBSCAN marks infinite and missing data by -2 and -3.
         return _of_training_data({"labels_": np.maximum(labels, -1)}, len(labels), name, X)
-    predictor = next((m for m in ("predict_proba", "predict") if hasattr(model, m)), None)
-    if X is not None and predictor is not None and not _is_transductive(model):
-        field = "labels_" if predictor == "predict" else "memberships"
-        ids = index_ids(data)
-        has_ids = ids is not None and ids.is_unique
-        return {field: _called(model, predictor, X), "ids": ids if has_ids else None}
-    return model if labels is None else _of_training_data(model, len(labels), name, X)
+    method = "predict" if wants_labels and hasattr(model, "predict") else predictor_of(model)
+    if X is None or method is None or _is_transductive(model):
+        return model if labels is None else _of_training_data(model, len(labels), name, X)
+    ids, result = index_ids(data), _called(model, method, X)
+    ids = ids if ids is not None and ids.is_unique else None
+    if method == "transform":
+        return _topic_shares(np.asarray(result, dtype=np.float64)).given(ids=ids)
+    is_hard = method == "predict" and np.ndim(result) == 1
+    if is_hard and not wants_labels and keeps_soft_result(model):
+        raise InputError(
+            f"{name} keeps a soft partition, but its predict gives only labels; leave X out for "
+            'the fitted partition, or use kind="hard" for those labels'
+        )
+    return {"labels_" if is_hard else "memberships": result, "ids": ids}
+
+
+def _topic_shares(weights: Any) -> Draft:
+    """The rows of NMF have no scale, and an object without any weight is in no cluster."""
+    is_empty, names = ~weights.any(axis=1), {}
+    if is_empty.any():
+        names = {"clusters": [*range(weights.shape[1]), "noise"], "noise": "noise"}
+        weights = np.column_stack([weights, is_empty])
+    return Draft(weights / weights.sum(axis=1, keepdims=True), "fuzzy", names)
+
+
+def predictor_of(model: Any) -> str | None:
+    """The name of the method that tells most about new objects."""
+    model = innermost(model, None)[0]
+    if any(cls.__name__ in _TOPIC_MODELS for cls in type(model).__mro__):
+        return "transform"
+    return next((name for name in (*_SOFT_PREDICTORS, "predict") if hasattr(model, name)), None)
+
+
+def keeps_soft_result(model: Any) -> bool:
+    return any(field.kind != "hard" for field in known_fields(model).values())
 
 
 def places_new_objects(model: Any) -> bool:
-    """Whether a fitted model can give a partition of data that it has not seen."""
-    model = _innermost(model, None)[0]
-    predicts = any(hasattr(model, m) for m in ("predict_partition", "predict_proba", "predict"))
-    return predicts and not _is_transductive(model)
+    """Whether a fitted model can give a partition like its own of data that it has not seen."""
+    model, method = innermost(model, None)[0], predictor_of(model)
+    predicts = method is not None and (method != "predict" or not keeps_soft_result(model))
+    return (predicts or hasattr(model, "predict_partition")) and not _is_transductive(model)
 
 
 def _is_transductive(model: Any) -> bool:
@@ -55,24 +89,24 @@ def _is_transductive(model: Any) -> bool:
 def no_result(model: Any) -> InputError:
     """Why a model's fields hold no partition."""
     name = type(model).__name__
-    if any(field.endswith("_") for field in getattr(model, "__dict__", ())):
-        return InputError(
-            f"this {name} keeps no partition; give its data, as in as_partition(model, X=X)"
-        )
-    return InputError(f"this {name} holds no partition; fit it first")
+    if not any(field.endswith("_") for field in getattr(model, "__dict__", ())):
+        return InputError(f"this {name} holds no partition; fit it first")
+    way_out = "give its data, as in as_partition(model, X=X)"
+    way_out = way_out if predictor_of(model) else "give a clusterer, a mixture or a topic model"
+    return InputError(f"this {name} keeps no partition; {way_out}")
 
 
-def _innermost(model: Any, X: Any) -> tuple[Any, Any]:
+def innermost(model: Any, X: Any) -> tuple[Any, Any]:
     """The clusterer inside searches and pipelines, and the data as they reach it."""
     if hasattr(model, "best_estimator_"):
-        return _innermost(model.best_estimator_, X)
+        return innermost(model.best_estimator_, X)
     if hasattr(model, "cv_results_"):
         raise InputError(f"this {type(model).__name__} kept no model; search with refit=True")
     if hasattr(model, "named_steps"):
         for _, step in model.steps[:-1]:
             if X is not None and step not in (None, "passthrough"):
                 X = _called(step, "transform", X) if _changes_new_data(step) else X
-        return _innermost(model.steps[-1][1], X)
+        return innermost(model.steps[-1][1], X)
     return model, X
 
 
@@ -87,7 +121,7 @@ def _called(model: Any, method: str, X: Any) -> Any:
         raise InputError(f"{name} has no {method} for X=; leave X out for the fitted partition")
     try:
         return getattr(model, method)(X)
-    except ValueError as error:
+    except (ValueError, AttributeError) as error:
         raise InputError(f"{name}.{method}(X) failed: {' '.join(str(error).split())}") from error
 
 
