@@ -72,7 +72,12 @@ def fitted_cases() -> Iterator[Case]:
                 model = EvidentialCMeans(k, alpha=alpha, focal_sets=sets, random_state=0)
                 fits[f"ECM {alpha}"] = model.fit(X).partition_
             for first, second in [("FCM", "GMM"), ("FCM", "ECM 1"), ("ECM 1", "ECM 2")]:
-                yield f"{name}, k = {k}: {first} against {second}", fits[first], fits[second], "rand"
+                yield (
+                    f"{name}, k = {k}: {first} against {second}",
+                    fits[first],
+                    fits[second],
+                    "rand",
+                )
 
 
 def generated_cases(rng: np.random.Generator) -> Iterator[Case]:

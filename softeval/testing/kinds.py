@@ -8,7 +8,7 @@ import numpy as np
 
 from softeval.errors import InputError, check_rng
 from softeval.inputs.conversion import as_partition
-from softeval.measures.transport.relabelling import same_up_to_relabelling
+from softeval.measures.transport.exact.relabelling import same_up_to_relabelling
 from softeval.measures.transport.sides import Side
 from softeval.partitions.base import Partition
 from softeval.partitions.credal import CredalPartition

@@ -3,14 +3,14 @@
 import numpy as np
 
 from softeval.arrays import Sparse, with_data
-from softeval.measures.transport.anchor_floor import anchor_floor
-from softeval.measures.transport.bases import Custom, Moves, Rand
-from softeval.measures.transport.closed_form import expected_rand, expected_together
-from softeval.measures.transport.coupling import find_coupling
-from softeval.measures.transport.expectation import Expectation
-from softeval.measures.transport.pair_floor import Floors, pair_floors
+from softeval.measures.transport.exact.closed_form import expected_rand, expected_together
+from softeval.measures.transport.ground.bases import Custom, Moves, Rand
+from softeval.measures.transport.ground.expectation import Expectation
+from softeval.measures.transport.lower.anchors import anchor_floor
+from softeval.measures.transport.lower.pairs import Floors, pair_floors
+from softeval.measures.transport.lower.table import moves_floor, rand_floor
 from softeval.measures.transport.problem import Answer, Bracket, Problem
-from softeval.measures.transport.table_floor import moves_floor, rand_floor
+from softeval.measures.transport.upper.coupling import find_coupling
 
 # Shares of the work where the coupling must be searched for.
 _FOR_FLOORS, _FOR_COUPLINGS, _FOR_DRAWS = 0.3, 0.15, 0.55

@@ -1,13 +1,13 @@
 """Choosing the method."""
 
 from softeval.errors import TooLargeError
-from softeval.measures.transport.bases import Custom, Rand
 from softeval.measures.transport.bounding import bound
-from softeval.measures.transport.closed_form import independent_rand
-from softeval.measures.transport.enumeration import MAX_PAIRS, MAX_PER_SIDE, Enumeration
-from softeval.measures.transport.expectation import Expectation
+from softeval.measures.transport.exact.closed_form import independent_rand
+from softeval.measures.transport.exact.enumeration import MAX_PAIRS, MAX_PER_SIDE, Enumeration
+from softeval.measures.transport.exact.relabelling import same_up_to_relabelling
+from softeval.measures.transport.ground.bases import Custom, Rand
+from softeval.measures.transport.ground.expectation import Expectation
 from softeval.measures.transport.problem import Answer, Bracket, Problem
-from softeval.measures.transport.relabelling import same_up_to_relabelling
 from softeval.measures.transport.sampling import sample
 
 _ALTERNATIVE = 'use method="auto" for an estimate with proved bounds'

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from softeval.errors import InputError, check_choice, check_number, check_rng, check_share, shown
-from softeval.measures.transport.bases import Base, Moves, Rand, choose_base
+from softeval.measures.transport.ground.bases import Base, Moves, Rand, choose_base
 from softeval.measures.transport.sides import Side
 from softeval.partitions.credal import CredalPartition
 

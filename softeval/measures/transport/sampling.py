@@ -8,12 +8,16 @@ import numpy as np
 
 from softeval.arrays import Floats, Ints, row_lengths
 from softeval.errors import TooLargeError
-from softeval.measures.transport.distance_matrix import Completions, distance_matrix, pair_work
-from softeval.measures.transport.enumeration import Enumeration, transport_values
-from softeval.measures.transport.ground import ground_costs, ground_work
+from softeval.measures.transport.exact.distance_matrix import (
+    Completions,
+    distance_matrix,
+    pair_work,
+)
+from softeval.measures.transport.exact.enumeration import Enumeration, transport_values
+from softeval.measures.transport.exact.solver import WORK_PER_ENTRY
+from softeval.measures.transport.ground.costs import ground_costs, ground_work
 from softeval.measures.transport.problem import Answer, Bracket, Effort, Problem
 from softeval.measures.transport.sides import Lottery, Rough, Side
-from softeval.measures.transport.solver import WORK_PER_ENTRY
 
 DEFAULT_SAMPLES = 1000
 MAX_PAIRS = 25_000_000

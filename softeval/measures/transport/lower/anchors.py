@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from softeval.measures.transport.expectation import Expectation
+from softeval.measures.transport.ground.expectation import Expectation
 from softeval.measures.transport.problem import Answer, Problem
 from softeval.measures.transport.sides import Side
 from softeval.partitions.hard import HardPartition

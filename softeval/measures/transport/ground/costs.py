@@ -3,12 +3,12 @@
 import numpy as np
 
 from softeval.arrays import Floats
-from softeval.measures.transport.against_hard import AgainstHard
-from softeval.measures.transport.bases import Moves, Rand
-from softeval.measures.transport.moves import program_work
+from softeval.measures.transport.ground.against_hard import AgainstHard
+from softeval.measures.transport.ground.bases import Moves, Rand
+from softeval.measures.transport.ground.moves import program_work
+from softeval.measures.transport.ground.two_rough import TwoRough
 from softeval.measures.transport.problem import Bracket, Effort, Problem
 from softeval.measures.transport.sides import Rough
-from softeval.measures.transport.two_rough import TwoRough
 
 
 def ground_costs(

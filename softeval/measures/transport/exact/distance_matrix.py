@@ -6,7 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from softeval.arrays import Floats, Ints
-from softeval.measures.transport.bases import MOST_TABLE_CELLS, Base, Custom, TableBase, canonical
+from softeval.measures.transport.ground.bases import (
+    MOST_TABLE_CELLS,
+    Base,
+    Custom,
+    TableBase,
+    canonical,
+)
 from softeval.measures.transport.sides import Side
 
 _BLOCK_ENTRIES = 1_000_000

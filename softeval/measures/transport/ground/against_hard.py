@@ -7,9 +7,9 @@ from typing import NamedTuple
 from softeval.arrays import Ints
 from softeval.measures.completions.cells import Cells
 from softeval.measures.counting import pairs_among
-from softeval.measures.transport import moves
-from softeval.measures.transport.bases import Base, Moves, Rand, pairs_together
-from softeval.measures.transport.pooling import Pooled, pool
+from softeval.measures.transport.ground import moves
+from softeval.measures.transport.ground.bases import Base, Moves, Rand, pairs_together
+from softeval.measures.transport.ground.pooling import Pooled, pool
 from softeval.measures.transport.problem import Bracket, Effort
 from softeval.measures.transport.sides import Rough
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from softeval.arrays import Floats
 from softeval.errors import TooLargeError
-from softeval.measures.transport.bases import Base, Moves
+from softeval.measures.transport.ground.bases import Base, Moves
 from softeval.measures.transport.sides import Side
 
 MAX_TABLE_CELLS = 25_000_000

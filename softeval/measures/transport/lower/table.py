@@ -8,9 +8,9 @@ so U has a known mean and a standard deviation of at most the sum of theirs.
 import numpy as np
 
 from softeval.arrays import Floats, blocks
-from softeval.measures.transport.closed_form import expected_rand
-from softeval.measures.transport.plans import MAX_SET_PAIRS, Planner
+from softeval.measures.transport.exact.closed_form import expected_rand
 from softeval.measures.transport.problem import Problem
+from softeval.measures.transport.upper.plans import MAX_SET_PAIRS, Planner
 
 _BLOCK_ENTRIES = 1_000_000
 _STEPS = 30

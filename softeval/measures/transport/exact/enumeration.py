@@ -6,11 +6,15 @@ from functools import cached_property, reduce
 import numpy as np
 
 from softeval.arrays import Floats, Ints, row_lengths
-from softeval.measures.transport.bases import TableBase
-from softeval.measures.transport.distance_matrix import Completions, distance_matrix, pair_work
+from softeval.measures.transport.exact.distance_matrix import (
+    Completions,
+    distance_matrix,
+    pair_work,
+)
+from softeval.measures.transport.exact.solver import WORK_PER_ENTRY, transport_cost
+from softeval.measures.transport.ground.bases import TableBase
 from softeval.measures.transport.problem import Answer, Bracket, Problem
 from softeval.measures.transport.sides import Side
-from softeval.measures.transport.solver import WORK_PER_ENTRY, transport_cost
 
 MAX_PAIRS = 2**24
 MAX_PER_SIDE = 2**20

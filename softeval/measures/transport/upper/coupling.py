@@ -3,10 +3,10 @@
 import numpy as np
 
 from softeval.arrays import Floats, Sparse, from_lengths
-from softeval.measures.transport.guides import label_costs, starting_costs, table_shape
-from softeval.measures.transport.plans import MAX_SET_PAIRS, Planner
+from softeval.measures.transport.ground.guides import label_costs, starting_costs, table_shape
 from softeval.measures.transport.problem import Problem
 from softeval.measures.transport.sides import Side
+from softeval.measures.transport.upper.plans import MAX_SET_PAIRS, Planner
 
 _MOST_STARTS = 8
 _MOST_STEPS = 12

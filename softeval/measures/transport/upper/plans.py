@@ -44,7 +44,7 @@ class Planner:
 
     def plan(self, costs: Floats, optimal: bool = True) -> tuple[Sparse, float]:
         """The cheapest plans, or greedy ones, and a lower bound on the total cost of any."""
-        from softeval.measures.transport.plan_kernel import plan_each
+        from softeval.measures.transport.upper.plan_kernel import plan_each
 
         costs = np.array(costs, dtype=np.float64, order="C")
         parts, bound = [], 0.0

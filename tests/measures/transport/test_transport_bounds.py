@@ -9,9 +9,11 @@ import pytest
 from support import IRIS, KIND_PAIRS, all_sets, contains, draw, stored, widths
 
 import softeval as se
-from softeval.measures.transport import moves, pair_floor, plans, table_floor
-from softeval.measures.transport.bases import choose_base, pairs_together
+from softeval.measures.transport.ground import moves
+from softeval.measures.transport.ground.bases import choose_base, pairs_together
+from softeval.measures.transport.lower import pairs, table
 from softeval.measures.transport.problem import pose
+from softeval.measures.transport.upper import plans
 from softeval.testing import random_partition
 
 CASES_FOR_EACH_PAIR_OF_KINDS = 60
@@ -153,10 +155,10 @@ def test_table_floors_stay_below_values_known_at_real_sizes(rng):
         labels = rng.integers(3, size=n)
         u = 0.7 * np.eye(3)[labels] + 0.3 * rng.dirichlet(np.ones(4), n)[:, :3]
         soft = se.FuzzyPartition(u, noise=True)
-        assert table_floor.rand_floor(problem(soft, soft), 1e9) == 0
-        assert table_floor.moves_floor(problem(soft, soft, "partition"), 1e9) == pytest.approx(0)
-        rand = table_floor.rand_floor(problem(labels, soft), 1e9)
-        moved = table_floor.moves_floor(problem(labels, soft, "partition"), 1e9)
+        assert table.rand_floor(problem(soft, soft), 1e9) == 0
+        assert table.moves_floor(problem(soft, soft, "partition"), 1e9) == pytest.approx(0)
+        rand = table.rand_floor(problem(labels, soft), 1e9)
+        moved = table.moves_floor(problem(labels, soft, "partition"), 1e9)
         assert rand <= se.transport(labels, soft).d0 + 1e-12
         assert moved <= se.transport(labels, soft, base="partition", rng=rng).d0_bounds.high
     assert rand > 0.9 * se.transport(labels, soft).d0
@@ -165,7 +167,7 @@ def test_table_floors_stay_below_values_known_at_real_sizes(rng):
 
 def test_pair_floor_is_the_mean_conflict_whether_summed_or_sampled(rng):
     r, c = (random_partition(kind, 600, rng=rng) for kind in ("credal", "fuzzy"))
-    summed, sampled = (pair_floor.pair_floors(problem(r, c), work, 0.01) for work in (1e10, 1))
+    summed, sampled = (pairs.pair_floors(problem(r, c), work, 0.01) for work in (1e10, 1))
     assert (summed.is_sampled, sampled.is_sampled) == (False, True)
     assert summed.d0 == pytest.approx(1 - se.rand_alpha(r, c, alpha=0))
     assert summed.d0 - 0.03 < sampled.d0 < summed.d0

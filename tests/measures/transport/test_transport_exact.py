@@ -8,7 +8,7 @@ import pytest
 from support import KIND_PAIRS, KINDS, all_sets, draw, relabelled, stored
 
 import softeval as se
-from softeval.measures.transport import distance_matrix, solver
+from softeval.measures.transport.exact import distance_matrix, solver
 
 
 def close(value):

@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from softeval.arrays import Floats, Ints
-from softeval.measures.transport.against_hard import AgainstHard
-from softeval.measures.transport.bases import Base, Moves, Rand
-from softeval.measures.transport.guides import label_costs, matching_costs, starting_costs
-from softeval.measures.transport.options import Options
+from softeval.measures.transport.ground.against_hard import AgainstHard
+from softeval.measures.transport.ground.bases import Base, Moves, Rand
+from softeval.measures.transport.ground.guides import label_costs, matching_costs, starting_costs
+from softeval.measures.transport.ground.options import Options
 from softeval.measures.transport.problem import Bracket, Effort
 from softeval.measures.transport.sides import Rough
 

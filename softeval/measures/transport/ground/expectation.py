@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from softeval.arrays import Floats, Ints, Sparse, widened
-from softeval.measures.transport.bases import pairs_together
-from softeval.measures.transport.ground import ground_costs, ground_work
+from softeval.measures.transport.ground.bases import pairs_together
+from softeval.measures.transport.ground.costs import ground_costs, ground_work
 from softeval.measures.transport.problem import Answer, Bracket, Effort, Problem
 from softeval.measures.transport.sides import Lottery, Rough
 

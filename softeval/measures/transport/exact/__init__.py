@@ -1,0 +1,1 @@
+"""Exact values: closed forms, relabelled copies and full enumeration."""

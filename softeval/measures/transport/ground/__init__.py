@@ -1,0 +1,1 @@
+"""The costs between two rough clusterings, and their mean under one coupling."""

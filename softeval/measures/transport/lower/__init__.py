@@ -1,0 +1,1 @@
+"""Lower bounds, which must hold under every coupling."""

@@ -1,0 +1,1 @@
+"""Upper bounds: find one good coupling, and bound what it costs."""
