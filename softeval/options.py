@@ -7,6 +7,8 @@ from typing import Any
 
 from softeval.errors import InputError, shown
 
+Function = Callable[..., Any] | inspect.Signature
+
 _WORDS = {"true": True, "false": False, "none": None}
 _OPTION = re.compile(r"""\s*(\w+)\s*=\s*("[^"]*"|'[^']*'|[^,]*?)\s*(?:,|$)""")
 
@@ -37,17 +39,23 @@ def _parse_value(text: str) -> object:
     return _WORDS.get(text.lower(), text)
 
 
-def option_names(function: Callable[..., Any], skip: int) -> list[str]:
+def _parameters(function: Function) -> list[inspect.Parameter]:
+    signature = function if isinstance(function, inspect.Signature) else inspect.signature(function)
+    return list(signature.parameters.values())
+
+
+def option_names(function: Function, skip: int) -> list[str]:
     """The named parameters of a function after its first ``skip``."""
-    parameters = list(inspect.signature(function).parameters.values())[skip:]
-    return [p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
+    return [
+        p.name
+        for place, p in enumerate(_parameters(function))
+        if p.kind is p.KEYWORD_ONLY or (p.kind is p.POSITIONAL_OR_KEYWORD and place >= skip)
+    ]
 
 
-def check_options(
-    owner: str, given: Iterable[str], function: Callable[..., Any], skip: int
-) -> None:
+def check_options(owner: str, given: Iterable[str], function: Function, skip: int) -> None:
     """Refuse an option that the function does not take, and list those that it does."""
-    if any(p.kind is p.VAR_KEYWORD for p in inspect.signature(function).parameters.values()):
+    if any(p.kind is p.VAR_KEYWORD for p in _parameters(function)):
         return
     known = option_names(function, skip)
     for name in given:

@@ -5,12 +5,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from softeval.errors import InputError, shown, warn
+from softeval.errors import InputError, held_warnings, shown, warn
 
 T = TypeVar("T")
 
 VIEWS = ("memberships", "sets", "masses")
 _KIND_ALIASES = {"orthopartition": "rough", "three-way": "three_way", "evidential": "credal"}
+# The measures of version 0.2.0. A plugin may be older than any other, and so may keep its name.
+_FIRST_MEASURES = frozenset(
+    """adjusted_rand_index coverage credal_rand dice_index distributional fowlkes_mallows_index
+    jaccard_index logical_entropy lower_rand nonspecificity pair_counts partition_distance
+    rand_alpha rand_index rough_rand soft_nmi soft_purity subset_similarity transport
+    transport_distance""".split()  # noqa: SIM905
+)
 
 # One lock for all tables, since a plugin may fill one while another is loading it.
 _discovery = threading.RLock()
@@ -29,6 +36,17 @@ class MeasureInfo:
     summary: str
     cost: str = ""
     n_partitions: int = 2
+    family: str = "other"
+    region: str | None = None
+    needs_data: bool = False
+    # From the measure's inputs, what the estimate must reach, and the options.
+    sampler: Callable[..., Any] | None = None
+    has_own_region: bool = False
+
+    @property
+    def n_inputs(self) -> int:
+        """How many arguments come before the options."""
+        return self.n_partitions + self.needs_data
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,11 +62,20 @@ class FormatInfo:
 class Table(Generic[T]):
     """Entries by exact name. Installed plugins are loaded when a name is missed or listed."""
 
-    def __init__(self, noun: str, group: str, aliases: dict[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        noun: str,
+        group: str,
+        aliases: dict[str, str] | None = None,
+        gives_way: Callable[[T], bool] = lambda entry: False,
+    ) -> None:
         self._noun = noun
         self._group = group
         self._aliases = aliases or {}
+        self._gives_way = gives_way
         self._entries: dict[str, T] = {}
+        # With the built-in ones whose names a plugin has taken.
+        self._registered: list[tuple[str, T]] = []
         self._discovered = False
 
     def add(self, name: str, entry: T) -> None:
@@ -56,18 +83,27 @@ class Table(Generic[T]):
             raise InputError(
                 f"{shown(name)} cannot name a {self._noun}; use letters, digits and underscores"
             )
-        if name in self._entries or name in self._aliases:
+        is_taken = name in self._entries
+        if name in self._aliases or (is_taken and not self._gives_way(self._entries[name])):
             raise InputError(f"a {self._noun} named {name!r} exists already; choose another name")
         self._entries[name] = entry
+        self._registered.append((name, entry))
+        if is_taken:
+            warn(f"a plugin takes the name of the built-in {self._noun} {name!r}, and wins")
 
     def get(self, name: str) -> T:
         if isinstance(name, str):
             name = self._aliases.get(name, name)
-            if name in self._entries or name in self.names():
+            is_final = name in self._entries and not self._gives_way(self._entries[name])
+            if is_final or name in self.names():
                 return self._entries[name]
         raise InputError(
             f"unknown {self._noun} {shown(name)}; use one of: {', '.join(self.names())}"
         )
+
+    def built_in(self, name: str) -> T:
+        """The first entry of this name, whether or not a plugin has taken the name since."""
+        return next(entry for first, entry in self._registered if first == name)
 
     def names(self) -> list[str]:
         with _discovery:
@@ -77,30 +113,40 @@ class Table(Generic[T]):
         return sorted(self._entries)
 
     def entries(self) -> list[T]:
-        """All entries in the order of their registration."""
+        """All entries in the order of their registration, those that lost their name included."""
         self.names()
-        return list(self._entries.values())
+        return [entry for _, entry in self._registered]
 
     def _load_plugins(self) -> None:
         from importlib.metadata import entry_points
 
-        failures = []
-        for point in entry_points(group=self._group):
-            try:
-                point.load()
-            except Exception as error:
-                failures.append(
-                    f"the plugin {point.name!r} ({point.value}) failed to load: "
-                    f"{type(error).__name__}: {error}"
-                )
+        with held_warnings() as messages:
+            for point in entry_points(group=self._group):
+                try:
+                    point.load()
+                except Exception as error:
+                    warn(
+                        f"the plugin {point.name!r} ({point.value}) failed to load: "
+                        f"{type(error).__name__}: {error}"
+                    )
         # Warn last, so that the other plugins load even where warnings are errors.
-        for failure in failures:
-            warn(failure)
+        for message in messages:
+            warn(message)
+
+
+def _is_ours(function: Callable[..., Any]) -> bool:
+    return str(getattr(function, "__module__", "")).startswith("softeval.")
 
 
 KINDS: Table[type[Any]] = Table("kind", "softeval.kinds", _KIND_ALIASES)
-MEASURES: Table[MeasureInfo] = Table("measure", "softeval.measures")
-FORMATS: Table[FormatInfo] = Table("format", "softeval.formats")
+MEASURES: Table[MeasureInfo] = Table(
+    "measure",
+    "softeval.measures",
+    gives_way=lambda info: info.name not in _FIRST_MEASURES and _is_ours(info.function),
+)
+FORMATS: Table[FormatInfo] = Table(
+    "format", "softeval.formats", gives_way=lambda info: _is_ours(info.parse)
+)
 
 
 def list_kinds() -> list[str]:

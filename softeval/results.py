@@ -1,10 +1,11 @@
 """Results that are more than one number, and how any result spreads over a table's columns."""
 
 import dataclasses
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from softeval.errors import SoftevalError, shown
 
@@ -70,12 +71,26 @@ def parts_of(result: object) -> dict[str, float | Estimate]:
         fields = result._asdict()
     elif dataclasses.is_dataclass(result):
         fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
-    if isinstance(fields, Mapping) and all(isinstance(value, Real) for value in fields.values()):
-        return {str(name): float(value) for name, value in fields.items()}
+    if isinstance(fields, Mapping) and all(isinstance(v, Real | Estimate) for v in fields.values()):
+        return {str(name): parts_of(value)[""] for name, value in fields.items()}
     raise SoftevalError(
         f"the measure returned {shown(result)}; it must return a number, an Estimate, "
-        "or a named tuple, dataclass or dict of numbers"
+        "or a named tuple, dataclass or dict of those"
     )
+
+
+def undefined(result: Any) -> Any:
+    """A result of the same type and fields, with NaN for each number."""
+    if isinstance(result, Real) and not isinstance(result, bool):
+        return math.nan
+    if hasattr(result, "_asdict"):
+        return type(result)(*map(undefined, result))
+    if isinstance(result, Mapping):
+        return {name: undefined(value) for name, value in result.items()}
+    if dataclasses.is_dataclass(result) and not isinstance(result, type):
+        names = [f.name for f in dataclasses.fields(result) if f.init and f.name != "confidence"]
+        return dataclasses.replace(result, **{n: undefined(getattr(result, n)) for n in names})
+    return result
 
 
 def as_estimate(part: float | Estimate) -> Estimate:

@@ -4,9 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from softeval.analysis.requests import Measure, Precision, one_seed, parse_request
-from softeval.errors import InputError
 from softeval.inputs.alignment import aligned_forms
-from softeval.measures.samplers import SAMPLERS
 from softeval.results import Estimate, as_estimate
 
 
@@ -50,11 +48,6 @@ def estimate(
     (True, 0.95)
     """
     request = parse_request(measure, options)
-    if request.info.name not in SAMPLERS:
-        raise InputError(
-            f"{request.info.name} is not estimated from pairs, so call it directly; "
-            f"those that are: {', '.join(sorted(SAMPLERS))}"
-        )
     request = replace(request, precision=Precision.checked(error, confidence))
     forms = aligned_forms(reference, candidate)
     return as_estimate(request.one_number("estimate", *forms, one_seed(rng)))

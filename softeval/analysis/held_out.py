@@ -156,7 +156,7 @@ def _of_nearest(model: Any, fitted: Partition, X: Any) -> Partition:
             f"{type(model).__name__} cannot place it; give a matrix with more neighbours"
         )
     # Equally near objects, such as the neighbours in a graph, vote by their hard labels.
-    labels = fitted.harden().labels[anchors[columns]]
+    labels = fitted.harden("apart").labels[anchors[columns]]
     _, places, votes = np.unique([rows, labels], axis=1, return_inverse=True, return_counts=True)
     order = np.lexsort((-votes[places.ravel()], rows))
     winners = order[np.unique(rows[order], return_index=True)[1]]

@@ -1,6 +1,5 @@
 """A measure as text, such as ``transport.d1:base=partition``, and the numbers that it gives."""
 
-import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple, Self
 from softeval.errors import (
     InputError,
     SoftevalError,
+    check_choice,
     check_rng,
     check_share,
     held_warnings,
@@ -18,12 +18,11 @@ from softeval.errors import (
     warn,
 )
 from softeval.inputs.conversion import as_partition
-from softeval.measures.pairs.estimating import estimates
-from softeval.measures.samplers import SAMPLERS
 from softeval.options import check_options, option_names, parse_options
 from softeval.partitions.base import Partition
 from softeval.partitions.diagnosis import signs_of_collapse
 from softeval.partitions.hard import HardPartition
+from softeval.partitions.regions import REGIONS
 from softeval.registry import MEASURES, MeasureInfo
 from softeval.results import Estimate, as_estimate, parts_of
 
@@ -62,12 +61,16 @@ class Request:
     part: str | None
     precision: Precision | None = None
 
-    def evaluate(self, reference: Any, candidate: Any, seed: int) -> Cells:
-        """The result's parts, each under the name of its column."""
-        if self.precision is not None and self.info.name in SAMPLERS:
-            parts = self._estimated(reference, candidate, seed, self.precision)
-        else:
-            parts = self._called(reference, candidate, seed)
+    @property
+    def region(self) -> str | None:
+        """The region that is scored, if any."""
+        given = None if self.info.has_own_region else self.options.get("region")
+        return self.info.region if given is None else str(given)
+
+    def evaluate(self, reference: Any, candidate: Any, seed: int, X: Any = None) -> Cells:
+        """The result's parts by column. What the measure does not read may be None."""
+        inputs = self._inputs(reference, candidate, X)
+        parts = self._estimated(inputs, seed) or self._called(inputs, seed)
         if self.part is None:
             return {f"{self.text}.{name}" if name else self.text: v for name, v in parts.items()}
         if self.part not in parts:
@@ -75,9 +78,11 @@ class Request:
             raise InputError(f"{self.info.name} has no part {shown(self.part)}; {offer}")
         return {self.text: parts[self.part]}
 
-    def one_number(self, user: str, reference: Any, candidate: Any, seed: int) -> float | Estimate:
+    def one_number(
+        self, user: str, reference: Any, candidate: Any, seed: int, X: Any = None
+    ) -> float | Estimate:
         """The result, for a ``user`` that cannot take several parts."""
-        return only_cell(user, self.evaluate(reference, candidate, seed))
+        return only_cell(user, self.evaluate(reference, candidate, seed, X))
 
     def check_one_number(self, user: str) -> None:
         """Try the measure on four objects, so that a mistake shows before any long work."""
@@ -85,17 +90,28 @@ class Request:
         with held_warnings():
             self.one_number(user, labels, labels, seed=0)
 
-    def _called(self, reference: Any, candidate: Any, seed: int) -> Cells:
-        function, options = self.info.function, self.options
-        if "rng" in option_names(function, skip=self.info.n_partitions):
-            options = {"rng": seed, **options}
-        return parts_of(function(*(reference, candidate)[-self.info.n_partitions :], **options))
+    def _inputs(self, reference: Any, candidate: Any, X: Any) -> tuple[Any, ...]:
+        name = self.info.name
+        if self.info.needs_data:
+            if X is None:
+                raise InputError(f"{name} needs the data; give X=, or use validate")
+            return X, candidate
+        if self.info.n_partitions == 2 and reference is None:
+            raise InputError(f"{name} needs a reference; give one, or use another measure")
+        return (reference, candidate)[-self.info.n_partitions :]
 
-    def _estimated(self, reference: Any, candidate: Any, seed: int, precision: Precision) -> Cells:
-        defaults = inspect.unwrap(self.info.function).__kwdefaults__ or {}
-        sampler = SAMPLERS[self.info.name](reference, candidate, **(defaults | self.options))
-        found = sampler and estimates(sampler, reference.n_objects, *precision, seed)
-        parts = found or self._called(reference, candidate, seed)
+    def _called(self, inputs: tuple[Any, ...], seed: int) -> Cells:
+        function, options = self.info.function, self.options
+        if "rng" in option_names(function, skip=len(inputs)):
+            options = {"rng": seed, **options}
+        return parts_of(function(*inputs, **options))
+
+    def _estimated(self, inputs: tuple[Any, ...], seed: int) -> Cells | None:
+        if self.precision is None or self.info.sampler is None:
+            return None
+        wanted = {**self.precision._asdict(), "rng": seed}
+        found = self.info.sampler(inputs, wanted, dict(self.options))
+        parts = self._called(inputs, seed) if found is None else parts_of(found)
         return {name: as_estimate(part) for name, part in parts.items()}
 
 
@@ -107,24 +123,28 @@ def only_cell(user: str, cells: Cells) -> float | Estimate:
 
 def parse_request(measure: Measure, more_options: Mapping[str, Any] | None = None) -> Request:
     """Read ``name[.part][:key=value,...]``. The part may also come last, as in a column's name."""
-    text = measure if isinstance(measure, str) else _registered_name(measure)
+    own = None if isinstance(measure, str) else _record_of(measure)
+    text = str(measure) if own is None else own.name
     head, _, tail = text.partition(":")
     name, dot, part = head.strip().partition(".")
     if not dot and (match := _TRAILING_PART.search(tail)):
         tail, dot, part = tail[: match.start()], ".", match[1]
-    info, options = MEASURES.get(name), parse_options(tail)
+    info, options = own or MEASURES.get(name), parse_options(tail)
     for option, value in (more_options or {}).items():
         if option in options:
             raise InputError(f"the option {option} is given twice: in {shown(text)} and by keyword")
         options[option] = value
-    check_options(name, options, info.function, skip=info.n_partitions)
+    check_options(name, options, info.function, skip=info.n_inputs)
+    if not info.has_own_region and options.get("region") is not None:
+        check_choice("region", options["region"], REGIONS)
     return Request(text, info, options, part if dot else None)
 
 
-def _registered_name(function: object) -> str:
-    for name in MEASURES.names():
-        if MEASURES.get(name).function is function:
-            return name
+def _record_of(function: object) -> MeasureInfo:
+    """A built-in function stays itself, even where a plugin has taken its name."""
+    for info in MEASURES.entries():
+        if info.function is function:
+            return info
     raise InputError(f"{shown(function)} is no measure; give a name, or use register_measure")
 
 

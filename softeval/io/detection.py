@@ -80,7 +80,7 @@ def _format_of(file: RawFile) -> FormatInfo:
             "unpack it, or save the partition as CSV"
         )
     by_suffix = next((info for info in formats if file.suffix in info.suffixes), None)
-    return by_suffix or FORMATS.get(_PLAIN_TEXT)
+    return by_suffix or FORMATS.built_in(_PLAIN_TEXT)
 
 
 def _has_signature(file: RawFile, signature: Any) -> bool:

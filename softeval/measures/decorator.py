@@ -2,46 +2,18 @@
 
 import functools
 from collections.abc import Callable, Iterable
-from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, overload
+from typing import Any, TypeVar
 
 import numpy as np
 
 from softeval.errors import InputError, check_choice, shown
-from softeval.inputs.alignment import aligned_forms
-from softeval.inputs.conversion import as_partition
-from softeval.options import check_options
-from softeval.partitions.credal import CredalPartition
+from softeval.measures.doors import Door
+from softeval.partitions.regions import REGIONS
 from softeval.registry import MEASURES, VIEWS, MeasureInfo, summary_of
 
-P = ParamSpec("P")
 R = TypeVar("R")
 
 
-@overload
-def register_measure(
-    name: str,
-    *,
-    bounds: tuple[float, float],
-    greater_is_better: bool | None,
-    view: str = ...,
-    properties: Iterable[str] = ...,
-    cost: str = ...,
-    n_partitions: Literal[2] = ...,
-) -> Callable[
-    [Callable[Concatenate[CredalPartition, CredalPartition, P], R]],
-    Callable[Concatenate[Any, Any, P], R],
-]: ...
-@overload
-def register_measure(
-    name: str,
-    *,
-    bounds: tuple[float, float],
-    greater_is_better: bool | None,
-    view: str = ...,
-    properties: Iterable[str] = ...,
-    cost: str = ...,
-    n_partitions: Literal[1],
-) -> Callable[[Callable[Concatenate[CredalPartition, P], R]], Callable[Concatenate[Any, P], R]]: ...
 def register_measure(
     name: str,
     *,
@@ -51,10 +23,15 @@ def register_measure(
     properties: Iterable[str] = (),
     cost: str = "",
     n_partitions: int = 2,
-) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    family: str = "other",
+    region: str | None = None,
+    needs_data: bool = False,
+    sampler: Callable[..., Any] | None = None,
+) -> Callable[[Callable[..., R]], Callable[..., R]]:
     """Register a function of two aligned credal forms as the measure ``name``.
 
-    The decorated function takes anything that `as_partition` takes.
+    The decorated function takes anything that `as_partition` takes. Unless it has a parameter of
+    that name, it also takes ``region=``, and then gets the two hard partitions of that region.
 
     Parameters
     ----------
@@ -72,7 +49,23 @@ def register_measure(
         How the time grows with n objects, k clusters and f focal sets, as text for listings.
     n_partitions
         1 for a function of one credal form. In a table it scores the candidate.
+    family
+        The heading under which ``softeval list`` shows it.
+    region
+        The default region, for a function that needs hard partitions.
+    needs_data
+        True, with ``n_partitions=1``, for a function of the data and a credal form. The data are
+        a read-only float64 array with a finite row for each object of the form. If an option is
+        "precomputed", they are square, and their columns follow the objects too.
+    sampler
+        How `estimate` finds the value. It gets the function's arguments, with every option by
+        keyword, and also ``error``, ``confidence`` and a seed ``rng``. It returns an `Estimate`,
+        a dict of them for a result with fields, or None where the exact value is as cheap.
     """
+    if region is not None:
+        check_choice("region", region, REGIONS)
+    if needs_data and n_partitions != 1:
+        raise InputError("needs_data=True is for index(X, partition); give n_partitions=1 too")
     check_choice("view", view, VIEWS)
     if np.shape(bounds) != (2,) or not bounds[0] < bounds[1]:
         raise InputError(f"bounds={shown(bounds)} must be (least, greatest)")
@@ -80,17 +73,23 @@ def register_measure(
         raise InputError(f"n_partitions={shown(n_partitions)} must be 1 or 2")
     claims = frozenset([properties] if isinstance(properties, str) else properties)
 
-    def register(function: Callable[..., Any]) -> Callable[..., Any]:
+    def register(function: Callable[..., R]) -> Callable[..., R]:
+        door = Door(name, function, sampler, n_partitions, needs_data, region)
+        if region is not None and door.has_own_region:
+            raise InputError(f"{name} has a parameter named region, so give its default there")
+
         def of_two(reference: Any, candidate: Any, *args: Any, **options: Any) -> Any:
-            check_options(name, options, function, skip=2)
-            return _result(function, *aligned_forms(reference, candidate), *args, **options)
+            return door.measure((reference, candidate), args, options)
 
         def of_one(partition: Any, *args: Any, **options: Any) -> Any:
-            check_options(name, options, function, skip=1)
-            return _result(function, as_partition(partition)._form, *args, **options)
+            return door.measure((partition,), args, options)
 
-        door: Callable[..., Any] = of_two if n_partitions == 2 else of_one
-        measure = functools.wraps(function)(door)
+        def of_data(X: Any, partition: Any, *args: Any, **options: Any) -> Any:
+            return door.measure((X, partition), args, options)
+
+        entry: Any = of_data if needs_data else of_two if n_partitions == 2 else of_one
+        measure: Callable[..., R] = functools.wraps(function)(entry)
+        entry.__signature__ = door.signature
         info = MeasureInfo(
             name=name,
             function=measure,
@@ -101,22 +100,13 @@ def register_measure(
             summary=summary_of(function),
             cost=cost,
             n_partitions=n_partitions,
+            family=family,
+            region=region,
+            needs_data=needs_data,
+            sampler=None if sampler is None else door.sample,
+            has_own_region=door.has_own_region,
         )
         MEASURES.add(name, info)
         return measure
 
     return register
-
-
-def _result(function: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
-    try:
-        result = function(*args, **options)
-    except SystemError as error:
-        # This is what numba makes of Ctrl-C in a kernel that returns several arrays.
-        cause: BaseException = error
-        while cause.__cause__ is not None:
-            cause = cause.__cause__
-        if isinstance(cause, KeyboardInterrupt):
-            raise cause from None
-        raise
-    return float(result) if isinstance(result, np.number) else result

@@ -1,19 +1,24 @@
-"""The measures that are sums over pairs, and how each is estimated."""
+"""Samplers for `register_measure`, for the measures that are sums over pairs."""
 
 from collections.abc import Callable
-from functools import partial
+from typing import Any
 
-from softeval.measures.evidential.credal_rand import credal_rand_sampler
-from softeval.measures.evidential.rand_alpha import rand_alpha_sampler
-from softeval.measures.pair_counting import sampling
-from softeval.measures.pairs.estimating import Sampler
+from softeval.measures.pairs.estimating import Sampler, estimates
+from softeval.partitions.credal import CredalPartition
+from softeval.results import Estimate
 
-_IN_CLOSED_FORM = ("rough_rand", "lower_rand", "soft_nmi", "nonspecificity")
 
-# From two forms and every option: a sampler, or None where the exact value needs no loop.
-SAMPLERS: dict[str, Callable[..., Sampler | None]] = {
-    **{name: partial(sampling.sampler, name) for name in sampling.SAMPLED},
-    "credal_rand": credal_rand_sampler,
-    "rand_alpha": rand_alpha_sampler,
-    **dict.fromkeys(_IN_CLOSED_FORM, lambda *forms, **options: None),
-}
+def from_pairs(terms_of: Callable[..., Sampler | None]) -> Callable[..., Any]:
+    """``terms_of`` takes two forms and every option, and gives None where no loop is needed."""
+
+    def sampler(
+        *forms: CredalPartition, error: float, confidence: float, rng: int, **options: Any
+    ) -> dict[str, Estimate] | None:
+        terms = terms_of(*forms, **options)
+        return terms and estimates(terms, forms[0].n_objects, error, confidence, rng)
+
+    return sampler
+
+
+def in_closed_form(*forms: CredalPartition, **options: Any) -> None:
+    """For a sum over pairs that never needs a sample."""

@@ -23,6 +23,7 @@ from softeval.partitions.credal import CredalPartition
     view="memberships",
     properties={"symmetric", "reflexive"},
     cost="nk²",
+    family="pair counting",
 )
 def subset_similarity(
     reference: CredalPartition,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
@@ -9,8 +10,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar, overloa
 
 import numpy as np
 
-from softeval.arrays import Bools, Floats, Ints, Sparse, row_argmax
-from softeval.errors import InputError, SoftevalError, TooLargeError, shown
+from softeval.arrays import Bools, Floats, Ints, Sparse, row_argmax, row_lengths
+from softeval.errors import InputError, SoftevalError, TooLargeError, check_choice, shown, warn
 from softeval.partitions.checks.names import AnyIds, Names, check_ids
 from softeval.partitions.ids import Ids
 from softeval.registry import KINDS
@@ -96,15 +97,56 @@ class Partition(ABC):
         view = self._form._sets.astype(bool)
         return view if sparse else dense(view)
 
+    @property
+    def memberships_view(self) -> Sparse:
+        """`memberships` without a copy, as a read-only SciPy sparse array."""
+        return copy.copy(self._form._memberships)
+
+    @property
+    def sets_view(self) -> Sparse:
+        """`sets` without a copy, as a read-only SciPy sparse array of 0/1."""
+        return copy.copy(self._form._sets)
+
     def normalized(self) -> Partition:
         """Return the partition with its outlier mass conditioned away."""
         return self._form._conditioned() if self._form.outlier_mass.any() else self
 
-    def harden(self) -> HardPartition:
-        """Give each object the cluster of its largest membership; a tie goes to the first.
+    def harden(self, ties: str = "first") -> HardPartition:
+        """Give each object the cluster of its largest membership.
 
         An object whose noise column is the largest becomes an outlier.
+
+        Parameters
+        ----------
+        ties
+            "first" gives a tied object, such as one in a boundary, to the first of its clusters.
+            The result then depends on the order of the clusters, so it comes with a warning.
+            "apart" makes each set of tied clusters a label of its own, as ``region="hardened"``.
+
+        Examples
+        --------
+        >>> import softeval as se
+        >>> se.RoughPartition([[1, 0], [1, 1]], clusters=["a", "b"]).harden("apart").clusters
+        ('a', 'b', 'a|b')
         """
+        from softeval.partitions.hard import HardPartition
+        from softeval.partitions.regions import hardened, winners
+
+        check_choice("ties", ties, ("first", "apart"))
+        form = self._form
+        if ties == "apart":
+            _, labels, names = hardened(form)
+            return HardPartition._from_parts(self._checked_ids, names, codes=labels)
+        if n_tied := np.count_nonzero(row_lengths(winners(form)[:, : form.n_clusters]) > 1):
+            warn(
+                f"ties decide the labels of {n_tied:,} of {self.n_objects:,} objects, so scores "
+                'depend on the order of the clusters; use harden(ties="apart") or '
+                'region="hardened"'
+            )
+        return self._harden_to_first()
+
+    def _harden_to_first(self) -> HardPartition:
+        """`harden` without the warning, for labels that are not scored."""
         from softeval.partitions.hard import HardPartition
 
         view = self._form._memberships

@@ -64,6 +64,8 @@ class CredalPartition(StoredPartition):
     """
 
     _focal: Sparse
+    # Whether the last cluster is the extra one of a three-way partition.
+    _has_extra_cluster = False
 
     def __init__(
         self,
@@ -114,7 +116,13 @@ class CredalPartition(StoredPartition):
 
     def _take(self, rows: Ints | None, ids: AnyIds) -> Self:
         mass = self.mass if rows is None else self.mass[rows]
-        return self._from_masses(mass, self._focal, ids, self.clusters)
+        return self._with_mass(mass, ids)
+
+    def _with_mass(self, mass: Sparse, ids: AnyIds) -> Self:
+        """Other masses on the same sets of the same clusters."""
+        form = self._from_masses(mass, self._focal, ids, self.clusters)
+        vars(form)["_has_extra_cluster"] = self._has_extra_cluster
+        return form
 
     def to_credal(self) -> CredalPartition:
         return self
@@ -123,6 +131,11 @@ class CredalPartition(StoredPartition):
     def _form(self) -> CredalPartition:
         # Caching it would make a reference cycle, and large forms would outlive their use.
         return self
+
+    @property
+    def n_real_clusters(self) -> int:
+        """The number of clusters without the extra one of a three-way partition, which is last."""
+        return self.n_clusters - self._has_extra_cluster
 
     @property
     def mass(self) -> Sparse:
@@ -186,9 +199,7 @@ class CredalPartition(StoredPartition):
                 "to normalize; keep the outlier mass, or drop the object",
                 row,
             )
-        return self._from_masses(
-            scale_rows(kept, totals), self._focal, self._checked_ids, self.clusters
-        )
+        return self._with_mass(scale_rows(kept, totals), self._checked_ids)
 
 
 def focal_table(focal: Any, clusters: Any = None) -> tuple[Sparse, Names]:

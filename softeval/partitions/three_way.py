@@ -70,4 +70,10 @@ class ThreeWayPartition(StoredPartition):
         if in_one_fringe.any():
             sets = append_column(sets, in_one_fringe.astype(np.float64))
             clusters = (*clusters, unused_name("elsewhere", clusters))
-        return CredalPartition._from_sets(sets, self._checked_ids, clusters)
+        form = CredalPartition._from_sets(sets, self._checked_ids, clusters)
+        vars(form)["_has_extra_cluster"] = bool(in_one_fringe.any())
+        return form
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # The credal form in a pickle of version 0.2.0 does not mark its extra cluster.
+        vars(self).update({name: value for name, value in state.items() if name != "_form"})

@@ -12,7 +12,7 @@ from softeval.arrays import (
     with_data,
 )
 
-_TIE = 1e-12
+TIE = 1e-12
 
 
 def equal_shares(focal: Sparse) -> Sparse:
@@ -31,7 +31,7 @@ def memberships_view(mass: Sparse, focal: Sparse) -> Sparse:
 def sets_view(mass: Sparse, focal: Sparse) -> Sparse:
     """Each object's set of greatest mass, with a noise cluster if any of those is empty."""
     greatest = np.repeat(mass.data[row_argmax(mass)], row_lengths(mass))
-    joined = with_data(mass, (mass.data >= greatest - _TIE).astype(np.float64)) @ focal
+    joined = with_data(mass, (mass.data >= greatest - TIE).astype(np.float64)) @ focal
     return _with_noise_cluster(with_data(joined, np.ones(joined.nnz)))
 
 

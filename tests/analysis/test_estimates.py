@@ -106,7 +106,7 @@ def test_an_error_out_of_reach_draws_a_warning(rng, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"measure": "transport"}, "not estimated from pairs"),
+        ({"measure": "transport"}, "needs one number; use one of: transport.d0"),
         ({"measure": "pair_counts"}, "needs one number; use one of: pair_counts.a"),
         ({"error": 0}, "error=0 must be a number strictly between"),
         ({"confidence": 95}, "confidence=95"),

@@ -13,10 +13,16 @@ from softeval.measures.evidential.products import inlier_column, ones_column, we
 from softeval.measures.evidential.states import PairStates
 from softeval.measures.pairs.estimating import Sampler
 from softeval.measures.pairs.layout import Task
+from softeval.measures.samplers import from_pairs, in_closed_form
 from softeval.partitions.credal import CredalPartition
 
 _TASKS = {"jousselme": Task.JOUSSELME, "belief": Task.BELIEF}
 _DISTANCES = (*_TASKS, "conflict")
+
+
+def _terms(reference: CredalPartition, candidate: CredalPartition, distance: str) -> Sampler | None:
+    check_choice("distance", distance, _DISTANCES)
+    return sampler(reference, candidate, _TASKS[distance]) if distance in _TASKS else None
 
 
 @register_measure(
@@ -26,6 +32,8 @@ _DISTANCES = (*_TASKS, "conflict")
     view="masses",
     properties={"symmetric", "reflexive", "triangle", "extends_rand"},
     cost="n²f",
+    family="evidential",
+    sampler=from_pairs(_terms),
 )
 def credal_rand(
     reference: CredalPartition, candidate: CredalPartition, *, distance: str = "jousselme"
@@ -57,13 +65,6 @@ def credal_rand(
     return clip_unit((inliers - opposed) / pairs_among(reference.n_objects))
 
 
-def credal_rand_sampler(
-    reference: CredalPartition, candidate: CredalPartition, distance: str
-) -> Sampler | None:
-    check_choice("distance", distance, _DISTANCES)
-    return sampler(reference, candidate, _TASKS[distance]) if distance in _TASKS else None
-
-
 @register_measure(
     "nonspecificity",
     bounds=(0, 1),
@@ -71,6 +72,8 @@ def credal_rand_sampler(
     view="masses",
     n_partitions=1,
     cost="nf²",
+    family="evidential",
+    sampler=in_closed_form,
 )
 def nonspecificity(partition: CredalPartition, *, level: str = "pairs") -> float:
     """Nonspecificity: how much a partition leaves open, from 0 (nothing) to 1 (total ignorance).

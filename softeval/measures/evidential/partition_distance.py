@@ -34,6 +34,7 @@ _BLOCK_ENTRIES = 1_000_000
     view="masses",
     properties={"symmetric", "reflexive", "extends_partition_distance"},
     cost="nk² + k³",
+    family="evidential",
 )
 def partition_distance(
     reference: CredalPartition, candidate: CredalPartition, *, alpha: float = 0.5

@@ -5,7 +5,12 @@ from softeval.measures.decorator import register_measure
 from softeval.measures.evidential.pair_distance import sampler, similarity
 from softeval.measures.pairs.estimating import Sampler
 from softeval.measures.pairs.layout import Task
+from softeval.measures.samplers import from_pairs
 from softeval.partitions.credal import CredalPartition
+
+
+def _terms(reference: CredalPartition, candidate: CredalPartition, alpha: float) -> Sampler | None:
+    return sampler(reference, candidate, Task.ALPHA, check_number("alpha", alpha, 0, 1))
 
 
 @register_measure(
@@ -15,6 +20,8 @@ from softeval.partitions.credal import CredalPartition
     view="masses",
     properties={"symmetric", "reflexive", "triangle", "extends_rand"},
     cost="n²f; against labels, nf²",
+    family="evidential",
+    sampler=from_pairs(_terms),
 )
 def rand_alpha(
     reference: CredalPartition, candidate: CredalPartition, *, alpha: float = 0.5
@@ -31,9 +38,3 @@ def rand_alpha(
     (1.0, 0.75)
     """
     return similarity(reference, candidate, Task.ALPHA, check_number("alpha", alpha, 0, 1))
-
-
-def rand_alpha_sampler(
-    reference: CredalPartition, candidate: CredalPartition, alpha: float
-) -> Sampler | None:
-    return sampler(reference, candidate, Task.ALPHA, check_number("alpha", alpha, 0, 1))

@@ -17,6 +17,7 @@ from softeval.results import Bounds
     view="sets",
     n_partitions=1,
     cost="nf, and a search over the clusters",
+    family="rough and three-way",
 )
 def logical_entropy(partition: CredalPartition) -> Bounds:
     """Logical entropy: its least and greatest value over the completions of the sets.

@@ -21,6 +21,7 @@ from softeval.measures.counting import clip_unit, soft_table
 from softeval.measures.decorator import register_measure
 from softeval.measures.orthopartition.sami import sami
 from softeval.measures.pair_counting.bilinear import frigui_counts
+from softeval.measures.samplers import in_closed_form
 from softeval.partitions.credal import CredalPartition
 
 
@@ -31,6 +32,8 @@ from softeval.partitions.credal import CredalPartition
     view="memberships",
     properties={"symmetric", "extends_logical_nmi"},
     cost="nk²",
+    family="rough and three-way",
+    sampler=in_closed_form,
 )
 def soft_nmi(
     reference: CredalPartition, candidate: CredalPartition, *, method: str = "slmi"

@@ -12,6 +12,7 @@ from softeval.partitions.credal import CredalPartition
     view="memberships",
     properties={"extends_purity"},
     cost="nk²",
+    family="rough and three-way",
 )
 def soft_purity(reference: CredalPartition, candidate: CredalPartition) -> float:
     """Soft purity: the share of each candidate cluster that lies in its main reference class.

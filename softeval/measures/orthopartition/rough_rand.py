@@ -2,14 +2,13 @@
 
 import math
 
-import numpy as np
-
-from softeval.arrays import Ints, row_lengths
 from softeval.errors import warn
 from softeval.measures.decorator import register_measure
 from softeval.measures.pair_counting import formulas
 from softeval.measures.pair_counting.bilinear import frigui_counts
+from softeval.measures.samplers import in_closed_form
 from softeval.partitions.credal import CredalPartition
+from softeval.partitions.regions import covered
 
 
 @register_measure(
@@ -19,6 +18,8 @@ from softeval.partitions.credal import CredalPartition
     view="memberships",
     properties={"symmetric", "extends_rand"},
     cost="nk²",
+    family="rough and three-way",
+    sampler=in_closed_form,
 )
 def rough_rand(reference: CredalPartition, candidate: CredalPartition) -> float:
     """R-Rand: the expected Rand index when each boundary object picks one of its clusters.
@@ -38,6 +39,8 @@ def rough_rand(reference: CredalPartition, candidate: CredalPartition) -> float:
     view="masses",
     properties={"extends_rand"},
     cost="nk²",
+    family="rough and three-way",
+    sampler=in_closed_form,
 )
 def lower_rand(reference: CredalPartition, candidate: CredalPartition) -> float:
     """Lower-Rand: R-Rand on the objects that the candidate puts in one cluster.
@@ -48,7 +51,7 @@ def lower_rand(reference: CredalPartition, candidate: CredalPartition) -> float:
     >>> lower_rand([0, 0, 1], [[1, 0], [1, 1], [0, 1]])
     1.0
     """
-    rows = _covered(candidate)
+    rows = covered(candidate)
     if len(rows) < 2:
         warn(f"Lower-Rand is NaN: it needs two covered objects, and the candidate has {len(rows)}")
         return math.nan
@@ -58,7 +61,13 @@ def lower_rand(reference: CredalPartition, candidate: CredalPartition) -> float:
 
 
 @register_measure(
-    "coverage", bounds=(0, 1), greater_is_better=True, view="sets", n_partitions=1, cost="nf"
+    "coverage",
+    bounds=(0, 1),
+    greater_is_better=True,
+    view="sets",
+    n_partitions=1,
+    cost="nf",
+    family="rough and three-way",
 )
 def coverage(partition: CredalPartition) -> float:
     """Coverage: the share of objects in one cluster, and so in no boundary, fringe or noise.
@@ -66,10 +75,4 @@ def coverage(partition: CredalPartition) -> float:
     >>> coverage([[1, 0], [1, 1], [0, 1], [0, 0]])
     0.5
     """
-    return len(_covered(partition)) / partition.n_objects
-
-
-def _covered(form: CredalPartition) -> Ints:
-    sets = form._sets
-    is_real = sets.indices[sets.indptr[:-1]] < form.n_clusters
-    return np.flatnonzero(is_real & (row_lengths(sets) == 1))
+    return len(covered(partition)) / partition.n_objects

@@ -1,19 +1,27 @@
 """The pair counts and the indices built on them."""
 
 import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from softeval.measures.counting import clip_unit, pairs_among
 from softeval.measures.decorator import register_measure
-from softeval.measures.pair_counting import formulas
+from softeval.measures.pair_counting import formulas, sampling
 from softeval.measures.pair_counting.adjusted import adjusted_hrhs
 from softeval.measures.pair_counting.against_labels import sums_against_labels
 from softeval.measures.pair_counting.counts import PairCounts
 from softeval.measures.pair_counting.hrhs import is_against_labels
 from softeval.measures.pair_counting.methods import check_method, counts_by, is_classical
 from softeval.measures.pairs.memberships import MetricFunction
+from softeval.measures.samplers import from_pairs
 from softeval.partitions.credal import CredalPartition
 
 _CLAIMS = {"symmetric", "reflexive"}
+
+
+def _sampler(name: str) -> Callable[..., Any]:
+    return from_pairs(partial(sampling.sampler, name))
 
 
 @register_measure(
@@ -22,6 +30,8 @@ _CLAIMS = {"symmetric", "reflexive"}
     greater_is_better=None,
     view="memberships",
     cost="n²k; against labels, nk² log n",
+    family="pair counting",
+    sampler=_sampler("pair_counts"),
 )
 def pair_counts(
     reference: CredalPartition,
@@ -66,6 +76,8 @@ def pair_counts(
     view="memberships",
     properties={*_CLAIMS, "triangle", "extends_rand"},
     cost="n²k; against labels, nk log n",
+    family="pair counting",
+    sampler=_sampler("rand_index"),
 )
 def rand_index(
     reference: CredalPartition,
@@ -96,6 +108,8 @@ def rand_index(
     view="memberships",
     properties={*_CLAIMS, "extends_adjusted_rand"},
     cost="n²k; against labels, nk log n",
+    family="pair counting",
+    sampler=_sampler("adjusted_rand_index"),
 )
 def adjusted_rand_index(
     reference: CredalPartition,
@@ -128,6 +142,8 @@ def adjusted_rand_index(
     view="memberships",
     properties={*_CLAIMS, "extends_jaccard"},
     cost="n²k; against labels, nk² log n",
+    family="pair counting",
+    sampler=_sampler("jaccard_index"),
 )
 def jaccard_index(
     reference: CredalPartition,
@@ -154,6 +170,8 @@ def jaccard_index(
     view="memberships",
     properties={*_CLAIMS, "extends_dice"},
     cost="n²k; against labels, nk² log n",
+    family="pair counting",
+    sampler=_sampler("dice_index"),
 )
 def dice_index(
     reference: CredalPartition,
@@ -180,6 +198,8 @@ def dice_index(
     view="memberships",
     properties={*_CLAIMS, "extends_fowlkes_mallows"},
     cost="n²k; against labels, nk² log n",
+    family="pair counting",
+    sampler=_sampler("fowlkes_mallows_index"),
 )
 def fowlkes_mallows_index(
     reference: CredalPartition,

@@ -25,7 +25,6 @@ _MONOTONE = {
     "dice_index": formulas.dice,
     "fowlkes_mallows_index": formulas.fowlkes_mallows,
 }
-SAMPLED = ("pair_counts", "adjusted_rand_index", *_MONOTONE)
 
 
 def sampler(

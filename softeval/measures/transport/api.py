@@ -21,6 +21,7 @@ BaseOption: TypeAlias = str | Callable[[Ints, Ints], float]
     view="masses",
     properties={"symmetric", "reflexive", "triangle:d1", "extends_rand"},
     cost="NP-hard; bounds within a budget",
+    family="transport",
 )
 def transport(
     reference: CredalPartition,
@@ -77,6 +78,7 @@ def transport(
     view="masses",
     properties={"symmetric", "extends_rand"},
     cost="NP-hard; bounds within a budget",
+    family="transport",
 )
 def distributional(
     reference: CredalPartition,
@@ -110,6 +112,7 @@ def distributional(
     view="masses",
     properties={"symmetric", "reflexive", "extends_rand"},
     cost="NP-hard; bounds within a budget",
+    family="transport",
 )
 def transport_distance(
     reference: CredalPartition,

@@ -26,7 +26,10 @@ def anchor_floor(problem: Problem, work: float, risk: float, to_beat: float) -> 
     sides = problem.first, problem.second
     one_cluster = HardPartition(np.zeros(problem.n, dtype=np.int64))
     problem = replace(problem, confidence=1 - risk)
-    anchors = [Side(hard._form) for hard in (one_cluster, *(side.form.harden() for side in sides))]
+    anchors = [
+        Side(hard._form)
+        for hard in (one_cluster, *(side.form._harden_to_first() for side in sides))
+    ]
 
     def estimates(anchor: Side, side: Side) -> list[float]:
         view = replace(problem, first=anchor, second=side, alphas=_ENDS, n_samples=None)

@@ -1,0 +1,167 @@
+"""The data X that a validity index reads: checked once, and kept in step with the objects."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from softeval.arrays import Floats, Ints
+from softeval.errors import InputError, shown, some, warn
+from softeval.partitions.base import Partition, dense
+from softeval.partitions.checks.matrices import as_array
+from softeval.partitions.checks.names import check_ids, index_ids, is_missing, row_name
+from softeval.partitions.ids import Ids
+
+_BY_POSITION = 'if the rows are in the same order, give X as an array or align by "position"'
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """Finite numbers with a row for each object.
+
+    Rows are only picked when a measure asks, since precomputed distances lose columns with them.
+    """
+
+    values: Floats
+    ids: Ids | None = None
+    columns: Any = None
+    # The row of `values` for each object, or None for all in their order.
+    rows: Ints | None = None
+
+    def __len__(self) -> int:
+        return len(self.values if self.rows is None else self.rows)
+
+    def take(self, rows: Ints | None, ids: Ids | None = None) -> "Data":
+        """The given objects (None for all) under new ids."""
+        if rows is None or self.rows is None:
+            return Data(self.values, ids, self.columns, self.rows if rows is None else rows)
+        return Data(self.values, ids, self.columns, self.rows[rows])
+
+    def array(self, options: Mapping[str, Any]) -> Floats:
+        """What a measure with these options gets, read-only."""
+        if not is_precomputed(options):
+            array = self.values if self.rows is None else self.values[self.rows]
+        else:
+            self._check_square()
+            array = self.values if self.rows is None else self.values[np.ix_(self.rows, self.rows)]
+        array.flags.writeable = False
+        return array
+
+    def _check_square(self) -> None:
+        n_rows, n_columns = self.values.shape
+        if n_rows != n_columns:
+            raise InputError(
+                f"a precomputed X needs a row and a column for each object, not {n_rows} x "
+                f"{n_columns}; give the distances among the objects of the partition"
+            )
+        if self.columns is not None:
+            raise InputError(
+                f"the columns of the precomputed X ({some(self.columns)}) are in another order "
+                "than its rows; put both in one order"
+            )
+
+
+def is_precomputed(options: Mapping[str, Any]) -> bool:
+    """Whether an option, such as ``metric``, says that X holds a value for each two objects."""
+    return any(isinstance(value, str) and value == "precomputed" for value in options.values())
+
+
+def as_data(X: Any) -> Data:
+    """Check an array, a list of rows or a DataFrame. One column may come as a flat list."""
+    if isinstance(X, Data):
+        return X
+    if X is None or isinstance(X, Partition | str | Mapping):
+        raise InputError(f"X must be the data, a row of numbers for each object, not {shown(X)}")
+    array = dense(X) if sparse.issparse(X) else as_array(X, "X")
+    array = array[:, None] if array.ndim == 1 else array
+    if array.ndim != 2 or not array.size:
+        raise InputError(f"X needs a row of numbers for each object, not the shape {array.shape}")
+    index = index_ids(X)
+    # A resampled DataFrame repeats its index, which then names nothing.
+    ids = check_ids(index, len(array)) if index is not None and index.is_unique else None
+    names = list(getattr(X, "columns", range(array.shape[1])))
+
+    def place(row: int, column: int) -> str:
+        value = "a gap" if is_missing(array[row, column]) else shown(array[row, column])
+        return f"X: {row_name(row, ids)} has {value} in column {shown(names[column])}"
+
+    if array.dtype.kind in "biuf":
+        values = np.ascontiguousarray(array, dtype=np.float64).view()
+    else:
+        values = np.empty(array.shape)
+        for (row, column), value in np.ndenumerate(array):
+            values[row, column] = _number(value)
+    if not np.isfinite(values).all():
+        row, column = np.argwhere(~np.isfinite(values))[0].tolist()
+        raise InputError(
+            f"{place(row, column)}; X must hold finite numbers, so correct it, or leave out "
+            "that object or column",
+            row,
+        )
+    return Data(values, ids, names if _are_reordered(names, X) else None)
+
+
+def _number(value: Any) -> float:
+    """NaN for whatever is no real number. Text is none, even if it spells one."""
+    if is_missing(value) or isinstance(value, str | bytes | complex | np.datetime64):
+        return np.nan
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return np.nan
+
+
+def _are_reordered(columns: list[Any], X: Any) -> bool:
+    """Whether the columns of a DataFrame are named as its rows, but in another order."""
+    if not hasattr(X, "iloc") or len(columns) != len(X):
+        return False
+    across, down = list(map(str, columns)), list(map(str, X.index))
+    return across != down and sorted(across) == sorted(down)
+
+
+def matched_data(X: Any, partition: Partition, by: str | None = None) -> tuple[Data, Partition]:
+    """X with the partition's objects in its order, by the rules of `align`.
+
+    Only ``by="common"`` changes the partition: it loses the objects that X lacks.
+    """
+    data, ids = as_data(X), partition._checked_ids
+    if by != "position" and data.ids is not None and ids is not None:
+        if data.ids is ids or data.ids == ids:
+            return data, partition
+        return _by_id(data, data.ids, partition, ids, drop=by == "common")
+    if len(data) != partition.n_objects:
+        raise InputError(
+            f"X has {len(data)} rows and the partition has {partition.n_objects} objects; "
+            "give X a row for each object"
+        )
+    if by != "position" and (named := data.ids or ids) and named.are_shuffled_row_numbers():
+        owner, other = ("the partition", "X") if data.ids is None else ("X", "the partition")
+        raise InputError(
+            f"the ids of {owner} are row numbers out of order ({some(named[:6])}) and {other} has "
+            f"no ids; sort the rows of {owner} by id, or give both the same ids or none"
+        )
+    return data.take(None, ids), partition
+
+
+def _by_id(
+    data: Data, own: Ids, partition: Partition, ids: Ids, drop: bool
+) -> tuple[Data, Partition]:
+    rows = ids.places_in(own)
+    kept = np.flatnonzero(rows >= 0)
+    sides = {
+        "the partition": [ids[row] for row in np.flatnonzero(rows < 0)],
+        "X": [own[row] for row in np.setdiff1d(np.arange(len(own)), rows)],
+    }
+    unmatched = " and ".join(
+        f"{len(alone)} only in {side} ({some(alone)})" for side, alone in sides.items() if alone
+    )
+    if unmatched and not (drop and len(kept)):
+        raise InputError(f"the ids do not match: {unmatched}; {_BY_POSITION}")
+    if unmatched:
+        warn(f"kept the {len(kept)} common objects and dropped {unmatched}")
+    if len(kept) < len(ids):
+        ids = ids.at(kept)
+        partition = partition._take(kept, ids)
+    return data.take(rows[kept], ids), partition
