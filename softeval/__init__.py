@@ -35,6 +35,26 @@ from softeval.measures.pair_counting.indices import (
 )
 from softeval.measures.subset_similarity import subset_similarity
 from softeval.measures.transport.api import distributional, transport, transport_distance
+from softeval.measures.validity.crispness import (
+    modified_partition_coefficient,
+    partition_coefficient,
+    partition_entropy,
+)
+from softeval.measures.validity.fuzzy import (
+    fukuyama_sugeno,
+    fuzzy_hypervolume,
+    kwon,
+    pbmf,
+    xie_beni,
+)
+from softeval.measures.validity.rough import (
+    calinski_harabasz,
+    davies_bouldin,
+    rough_alpha,
+    rough_davies_bouldin,
+    rough_dunn,
+)
+from softeval.measures.validity.silhouettes import fuzzy_silhouette, silhouette
 from softeval.partitions.base import Partition, register_kind
 from softeval.partitions.credal import CredalPartition
 from softeval.partitions.fuzzy import FuzzyPartition
@@ -67,17 +87,23 @@ __all__ = [
     "adjusted_rand_index",
     "align",
     "as_partition",
+    "calinski_harabasz",
     "chance",
     "compare",
     "coverage",
     "credal_rand",
+    "davies_bouldin",
     "dice_index",
     "difference",
     "distributional",
     "estimate",
     "explain",
     "fowlkes_mallows_index",
+    "fukuyama_sugeno",
+    "fuzzy_hypervolume",
+    "fuzzy_silhouette",
     "jaccard_index",
+    "kwon",
     "list_formats",
     "list_kinds",
     "list_measures",
@@ -85,23 +111,32 @@ __all__ = [
     "lower_rand",
     "make_scorer",
     "measure_info",
+    "modified_partition_coefficient",
     "nonspecificity",
     "pair_counts",
     "pairwise",
+    "partition_coefficient",
     "partition_distance",
+    "partition_entropy",
+    "pbmf",
     "rand_alpha",
     "rand_index",
     "read",
     "register_format",
     "register_kind",
     "register_measure",
+    "rough_alpha",
+    "rough_davies_bouldin",
+    "rough_dunn",
     "rough_rand",
+    "silhouette",
     "soft_nmi",
     "soft_purity",
     "subset_similarity",
     "transport",
     "transport_distance",
     "write",
+    "xie_beni",
 ]
 
 

@@ -1,0 +1,49 @@
+"""The clusters that an index scores, and its value where there are too few."""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from softeval.arrays import Sparse, column_sums
+from softeval.errors import warn
+from softeval.measures.decorator import register_measure
+from softeval.partitions.credal import CredalPartition
+
+R = TypeVar("R")
+
+
+def validity_index(name: str, **record: Any) -> Callable[[Callable[..., R]], Callable[..., R]]:
+    """`register_measure` for this family. By default an index reads the data and memberships."""
+    usual: dict[str, Any] = {"view": "memberships", "needs_data": True}
+    return register_measure(name, family="validity", n_partitions=1, **(usual | record))
+
+
+def in_use(view: Sparse, form: CredalPartition) -> tuple[Sparse, Any]:
+    """A view's real clusters that are not empty, and their places in it."""
+    used = np.flatnonzero(column_sums(view)[: form.n_real_clusters])
+    return (view if len(used) == view.shape[1] else view[:, used]), used
+
+
+def clustered_share(form: CredalPartition) -> float:
+    """The share of the mass that is no outlier mass."""
+    return max(1 - float(form.outlier_mass.mean()), 0.0)
+
+
+def has_too_few(name: str, n_clusters: int, least: int) -> bool:
+    """Whether the index is undefined, of which it warns."""
+    if n_clusters < least:
+        needed = "a cluster" if least == 1 else "two clusters"
+        warn(f"{name} is NaN: it needs {needed} with objects, and the partition has {n_clusters}")
+    return n_clusters < least
+
+
+def ratio(name: str, above: float, below: float) -> float:
+    """Infinite for a positive number over 0, and NaN with a warning for 0/0."""
+    if below > 0:
+        return float(above) / float(below)
+    if above > 0:
+        return math.inf
+    warn(f"{name} is NaN: it is 0/0, as where objects or centres coincide")
+    return math.nan
