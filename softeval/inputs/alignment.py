@@ -66,16 +66,11 @@ def aligned_forms(
             "there is only 1 object, and a comparison needs at least two objects; "
             "give a row for each object (transpose=True if they are in columns)"
         )
-    return _form_with_ids(first), _form_with_ids(second)
+    # A plugin's form may lack its ids, and would then be aligned differently a second time.
+    return _renamed(first._form, first._checked_ids), _renamed(second._form, second._checked_ids)
 
 
-def _form_with_ids(partition: Partition) -> CredalPartition:
-    """A plugin's form may lack its ids, and would then be aligned differently a second time."""
-    form, ids = partition._form, partition._checked_ids
-    return form if form._checked_ids is ids else form._take(None, ids)
-
-
-def _renamed(partition: Partition, ids: Ids | None) -> Partition:
+def _renamed(partition: Any, ids: Ids | None) -> Any:
     own = partition._checked_ids
     return partition if own is ids or own == ids else partition._take(None, ids)
 
@@ -89,14 +84,6 @@ def _check_lengths(first: Partition, second: Partition) -> None:
             '"common"'
             + ("; if one is a file, check its first line (header=true)" if off_by_one else "")
         )
-
-
-def _shift(first: Ids, second: Ids) -> str | None:
-    """How to mend ids that are row numbers from 0 on one side and from 1 on the other."""
-    starts = first.first_row_number(), second.first_row_number()
-    if set(starts) != {0, 1}:
-        return None
-    return f"add 1 to the ids of the {'candidate' if starts[0] else 'reference'}"
 
 
 def _by_id(
@@ -115,15 +102,17 @@ def _by_id(
             for side, ids, has in sides
             if not has.all()
         )
-        if (shift := _shift(first_ids, second_ids)) is not None:
-            unmatched += f", as one side counts from 0 and the other from 1; {shift}"
+        starts = first_ids.first_row_number(), second_ids.first_row_number()
+        if is_shifted := set(starts) == {0, 1}:
+            unmatched += ", as one side counts from 0 and the other from 1; "
+            unmatched += f"add 1 to the ids of the {'candidate' if starts[0] else 'reference'}"
         if not drop or len(kept) == 0:
             # Matching 0 to n - 1 with 1 to n would move every row by one.
-            may_drop = len(kept) > 0 and shift is None
+            may_drop = len(kept) > 0 and not is_shifted
             common = ', or by "common" to keep the objects that both have' if may_drop else ""
             raise InputError(
-                f"the ids do not match: {unmatched}; "
-                f"{'or ' if shift else ''}{_BY_POSITION} if the rows are in the same order{common}"
+                f"the ids do not match: {unmatched}; {'or ' if is_shifted else ''}"
+                f"{_BY_POSITION} if the rows are in the same order{common}"
             )
         warn(f"kept the {len(kept)} common objects and dropped {unmatched}")
     if len(kept) < len(first_ids):

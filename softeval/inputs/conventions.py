@@ -91,7 +91,7 @@ def oriented(draft: Draft, choices: Choices, allows_gaps: bool) -> Draft:
 def _lies_on_its_side(data: Any, draft: Draft, choices: Choices, allows_gaps: bool) -> bool:
     """Whether the columns sum to 1 and the rows do not. Where sums cannot tell, the user must."""
     if draft.is_bare and draft.kind in (None, "fuzzy"):
-        complete = data[:, ~rows_with_gaps(data.T)] if allows_gaps else data
+        complete = data[:, ~rows_with_gaps(plain_array(data.T))] if allows_gaps else data
         values = numeric_matrix(complete, "the partition").values
         if sums_to_one(values.T.tocsr()).all() and not sums_to_one(values).all():
             return bool(values.shape[0] < values.shape[1])

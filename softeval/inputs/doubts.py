@@ -9,7 +9,7 @@ import numpy as np
 from softeval.arrays import column_sums
 from softeval.errors import shown, some, warn
 from softeval.inputs.drafts import Choices, Draft, Source
-from softeval.inputs.tables.cells import is_word
+from softeval.inputs.tables.cells import is_word, looks_numeric
 from softeval.inputs.tables.header_row import NOISE_LABELS, is_usual_name
 from softeval.partitions.base import Partition
 from softeval.partitions.hard import HardPartition
@@ -108,19 +108,13 @@ def _odd_labels(partition: HardPartition) -> Iterator[tuple[int, str]]:
         return
     names, sizes, labels = list(map(str, partition.clusters)), _sizes(partition), partition.labels
     words = [place for place, name in enumerate(names) if is_word(name)]
-    slips = [
-        place
-        for place in words
-        if names[place].lower() in _PLACEHOLDERS
-        or (
-            sizes[place] == 1 < len(names) - len(words) and names[place].lower() not in NOISE_LABELS
-        )
-    ]
-    if slips and len(slips) == len(words) < len(names):
-        yield (
-            int(np.argmax(labels == slips[0])),
-            f"took {some(names[p] for p in slips)} for a label",
-        )
+    has_numbers = sum(map(looks_numeric, names)) > 1
+    lone = {p for p in words if has_numbers and sizes[p] == 1}
+    lone -= {p for p in words if names[p].lower() in NOISE_LABELS}
+    are_slips = all(p in lone or names[p].lower() in _PLACEHOLDERS for p in words)
+    if are_slips and 0 < len(words) < len(names):
+        row = int(np.argmax(labels == words[0]))
+        yield row, f"took {some(names[p] for p in words)} for a label"
     for row in (0, len(labels) - 1):
         own = labels[row]
         if own < 0 or sizes[own] > 1 or names[own].lower() in NOISE_LABELS or len(names) < 2:

@@ -42,6 +42,10 @@ class Choices(NamedTuple):
     normalize: bool = False
     has_focal: bool = False
 
+    @property
+    def picks_columns(self) -> bool:
+        return any(option is not None for option in (self.name, self.columns, self.id_column))
+
 
 @dataclass
 class Source:

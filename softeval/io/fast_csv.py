@@ -120,10 +120,15 @@ def _values(cells: Any, decimal_comma: bool) -> Any:
     if (numbers := _plain_integers(cells)) is not None:
         return numbers
     distinct, codes = _distinct(cells)
-    text = b"\0".join(distinct.tolist()).decode()
-    texts = list(map(str.strip, text.split("\0")))
+    ended = _bytes_of(distinct)
+    ended[:, -1] = ord("\n")  # no cell reaches its last byte
+    text = ended.tobytes().translate(None, b"\0").decode()
+    texts = text[:-1].split("\n")
+    if not text.isascii() or any(space in text for space in " \t\v\f\x1c\x1d\x1e\x1f"):
+        texts = list(map(str.strip, texts))
     # A quote or a line break within a cell may be a lost quote, which pandas lets pass.
-    if any(mark in text for mark in '"\r\n') or ("#" in text and any(map(is_comment, texts))):
+    has_breaks = len(texts) > len(distinct) or '"' in text or "\r" in text
+    if has_breaks or ("#" in text and any(map(is_comment, texts))):
         return None
     values = parse_column(texts, decimal_comma)
     if codes is None:
@@ -156,7 +161,7 @@ def _distinct(cells: Any) -> tuple[Any, Any]:
     import pandas as pd
 
     if len(set(cells[:1000].tolist())) == len(cells[:1000]):
-        return cells, None
+        return cells.copy(), None
     first, *others = cells.view(np.uint64).reshape(len(cells), -1).T
     codes = pd.factorize(first)[0]
     for part in filter(np.any, others):

@@ -63,8 +63,7 @@ class RawFile:
         if self.options.keys() & {"header", "sep", "skip"} or not self.is_text:
             return []
         head = self.utf8[:_HEAD]
-        lines = head.splitlines()
-        return [line.decode() for line in (lines[:-1] if len(head) == _HEAD else lines)]
+        return head.decode(errors="ignore").splitlines()[: -1 if len(head) == _HEAD else None]
 
     @cached_property
     def members(self) -> list[str]:

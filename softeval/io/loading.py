@@ -17,7 +17,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from softeval.errors import InputError, SoftevalError, SoftevalWarning, shown
+from softeval.errors import InputError, SoftevalError, SoftevalWarning, shown, warn
 from softeval.escaping import printable
 from softeval.io import limits
 from softeval.io.files import RawFile
@@ -159,8 +159,7 @@ def member_bytes(archive: zipfile.ZipFile, name: str, packed: int) -> bytes:
 def parsing(what: str) -> Iterator[None]:
     """Turn whatever another library's parser raises into one line, and keep its warnings in."""
     try:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
+        with warnings.catch_warnings(record=True, action="always") as caught:
             yield
     except SoftevalError:
         raise
@@ -171,6 +170,4 @@ def parsing(what: str) -> Iterator[None]:
         ) from None
     for warning in caught:
         if issubclass(warning.category, SoftevalWarning):
-            warnings.warn_explicit(
-                warning.message, warning.category, warning.filename, warning.lineno
-            )
+            warn(str(warning.message))

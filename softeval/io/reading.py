@@ -111,9 +111,8 @@ def naming(path: str | os.PathLike[str], source: Source | None = None) -> Iterat
             yield
     except SoftevalError as error:
         row = getattr(error, "row", None)
-        place = (
-            f", {source.place_of(row)}" if source and source.place_of and row is not None else ""
-        )
+        place_of = source and source.place_of
+        place = f", {place_of(row)}" if place_of and row is not None else ""
         error.args = ("; ".join([f"{os.fspath(path)}{place}: {error}", *messages[:1]]),)
         raise
     for message in messages:

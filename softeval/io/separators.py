@@ -14,8 +14,12 @@ _NUMBERS_BETWEEN_SPACES = re.compile(r"(?m)^(?:-?\d+(?:,\d+)?(?:[eE][+-]?\d+)?(?
 _NAMES_BETWEEN_COMMAS = re.compile(r"[A-Za-z]\w*(?:,[^\s,]+)+")
 
 
-def named_separator(option: object) -> str:
-    """The character that ``sep=`` names."""
+def stated_separator(option: object, text: Text) -> str | None:
+    """The one that ``sep=`` names, as an option or in Excel's first line."""
+    if option is None:
+        option = next((c[-1] for c in text.comments if re.fullmatch("sep=.", c)), None)
+    if option is None:
+        return None
     by_name = {name: character for character, name in NAMES.items()} | {"\\t": "\t"}
     separator = by_name.get(option, option) if isinstance(option, str) else ""
     if len(separator) != 1 or separator in '"\r\n\0' or not separator.isascii():
@@ -24,24 +28,14 @@ def named_separator(option: object) -> str:
     return separator
 
 
-def stated_separator(option: object, text: Text) -> str | None:
-    """The one that ``sep=`` names, as an option or in Excel's first line."""
-    stated = (
-        [c[-1] for c in text.comments if re.fullmatch("sep=.", c)] if option is None else [option]
-    )
-    return named_separator(stated[0]) if stated else None
-
-
 def sample_lines(text: Text) -> list[str]:
     """Some lines that hold anything. One that is very long is cut, and stands for all."""
-    lines = []
-    for line in islice(text.lines(_LONGEST), 10 * _N_LINES):
-        if len(line) == _LONGEST:
-            return [line]
-        lines += [line.strip("\r\n ")] if line.strip() and not is_comment(line) else []
+    filled = (line for line in text.lines(_LONGEST) if line.strip() and not is_comment(line))
+    lines = list(islice(filled, _N_LINES))
     if not lines:
         raise InputError("the file is empty; give a row for each object")
-    return lines[:_N_LINES]
+    cut = [line for line in lines if len(line) == _LONGEST]
+    return cut[:1] or [line.strip("\r\n ") for line in lines]
 
 
 def find_separator(lines: list[str]) -> str:

@@ -21,14 +21,11 @@ class Ids(Sequence[Hashable]):
     """
 
     def __init__(self, names: Iterable[Hashable]) -> None:
-        self.names = tuple(names)
-        self._length = len(self.names)
-
-    @classmethod
-    def of_numbers(cls, numbers: Ints) -> Self:
-        ids = cls.__new__(cls)
-        vars(ids).update(numbers=numbers, _length=len(numbers))
-        return ids
+        if isinstance(names, np.ndarray) and names.dtype.kind == "i":
+            vars(self).update(numbers=names.astype(np.int64), _length=len(names))
+        else:
+            self.names = tuple(names)
+            self._length = len(self.names)
 
     @cached_property
     def names(self) -> tuple[Hashable, ...]:
@@ -59,7 +56,7 @@ class Ids(Sequence[Hashable]):
         if hasattr(names, "dtype"):
             array = np.asarray(names)
             if array.dtype.kind == "i" and not np.ma.is_masked(names):
-                return cls.of_numbers(array.astype(np.int64)) if _are_distinct(array) else None
+                return cls(array) if _rises(array) or _rises(np.sort(array)) else None
             names = array.tolist() if array.dtype.kind in "OUu" else [None]
         if set(map(type, names)) not in ({int}, {str}):
             return None
@@ -83,9 +80,8 @@ class Ids(Sequence[Hashable]):
         return np.fromiter(keys, dtype=object, count=len(self))
 
     def at(self, rows: Ints) -> Self:
-        if self.numbers is not None:
-            return self.of_numbers(self.numbers[rows])
-        return type(self)(map(self.names.__getitem__, rows.tolist()))
+        names = self.numbers if self.numbers is not None else np.fromiter(self, object, len(self))
+        return type(self)(names[rows])
 
     def places_in(self, other: Self) -> Ints:
         """The row of each id among the other's, or -1."""
@@ -94,12 +90,6 @@ class Ids(Sequence[Hashable]):
         wanted, keys = self.numbers, other.numbers
         if wanted is None or keys is None:
             wanted, keys = self.texts(), other.texts()
-        elif _is_short_range(keys):
-            least, greatest = keys.min(), keys.max()
-            rows = np.full(greatest - least + 1, -1, dtype=np.int64)
-            rows[keys - least] = np.arange(len(keys))
-            inside = wanted.clip(least, greatest)
-            return np.where(inside == wanted, rows[inside - least], -1)
         # An explicit dtype keeps pandas from converting the words.
         index, targets = pd.Index(keys, dtype=keys.dtype), pd.Index(wanted, dtype=keys.dtype)
         return index.get_indexer(targets).astype(np.int64)
@@ -124,17 +114,3 @@ class Ids(Sequence[Hashable]):
 
 def _rises(numbers: Any) -> bool:
     return bool((numbers[1:] > numbers[:-1]).all())
-
-
-def _is_short_range(numbers: Any) -> bool:
-    return int(numbers.max()) - int(numbers.min()) < 4 * len(numbers)
-
-
-def _are_distinct(numbers: Any) -> bool:
-    if _rises(numbers):
-        return True
-    if not _is_short_range(numbers):
-        return _rises(np.sort(numbers))
-    is_used = np.zeros(4 * len(numbers), dtype=bool)
-    is_used[numbers.astype(np.int64, copy=False) - int(numbers.min())] = True
-    return int(np.count_nonzero(is_used)) == len(numbers)

@@ -10,13 +10,8 @@ from scipy import sparse
 
 from softeval.errors import InputError, shown, some
 from softeval.inputs.drafts import Choices, Draft
-from softeval.inputs.objects.containers import (
-    Unreadable,
-    ids_beside,
-    locate,
-    only_partition,
-    refuse_rivals,
-)
+from softeval.inputs.objects import containers
+from softeval.inputs.objects.containers import Unreadable, locate
 from softeval.inputs.objects.fields import COMMUNITIES, MASSES, known_fields
 from softeval.inputs.objects.frames import as_table, dict_as_table, is_flat
 from softeval.inputs.objects.images import from_image
@@ -49,18 +44,13 @@ def draft_of(obj: Any, choices: Choices) -> Draft:
             name = next(iter(fields)) if choices.name is None else locate(fields, choices.name)[0]
             return _from_field(str(name), fields[str(name)], choices)
         obj = obj if is_data else _listed(obj)
-    if choices.layout == "image":
-        _refuse_table_options(choices)
-        return from_image(obj, choices)
-    if choices.layout == "communities":
-        _refuse_table_options(choices)
-        rows = [row.dropna() for _, row in obj.iterrows()] if is_table(obj) else obj
-        return from_communities(rows, choices)
-    table = as_table(obj, choices)
-    if table is not None:
+    if choices.layout in (None, "wide", "long") and (table := as_table(obj, choices)) is not None:
         return from_table(table, choices)
     _refuse_table_options(choices)
-    return _from_values(obj, choices)
+    if choices.layout == "communities":
+        rows = [row.dropna() for _, row in obj.iterrows()] if is_table(obj) else obj
+        return from_communities(rows, choices)
+    return from_image(obj, choices) if choices.layout == "image" else _from_values(obj, choices)
 
 
 def _listed(obj: Any) -> list[Any]:
@@ -96,23 +86,19 @@ def _from_values(obj: Any, choices: Choices) -> Draft:
     if isinstance(obj, Sequence) and obj:
         if all(isinstance(item, Set) for item in obj):
             return from_communities(obj, choices)
-        draft = _fuzzy_c_means(obj) or from_rows(obj, None)
-        if draft is not None:
+        if draft := _fuzzy_c_means(obj) or from_rows(obj, None):
             return draft
-        _refuse_ragged_members(obj)
     array = as_array(obj, "the partition")
     if array.ndim == 0:
         raise InputError(f"{shown(array[()])} is a single value; give one for each object")
+    may_hold_sets = array.ndim == 1 and array.dtype.kind == "O" and choices.kind != "hard"
+    if may_hold_sets and (draft := from_rows(array, index_ids(obj))):
+        return draft
     if array.ndim == 1 and isinstance(obj, list | tuple) and array.dtype.kind == "f":
-        array = one_column(obj)
-    elif array.ndim == 1 and array.dtype.kind == "O" and choices.kind != "hard":
-        draft = from_rows(array, index_ids(obj))
-        if draft is not None:
-            return draft
+        array = one_column(obj)  # NumPy rounds integers past 2**53 that stand beside floats
     has_two_layers = array.ndim == 3 and array.shape[2] == 2
-    if has_two_layers and (
-        choices.kind == "three_way" or not (choices.kind or has_fractions(array))
-    ):
+    are_layers_crisp = has_two_layers and choices.kind is None and not has_fractions(array)
+    if are_layers_crisp or (has_two_layers and choices.kind == "three_way"):
         return Draft(array[..., 0], "three_way", {"fringe": array[..., 1]})
     if array.ndim > 2 and choices.kind in (None, "hard", "fuzzy", "possibilistic"):
         raise InputError(
@@ -131,15 +117,6 @@ def _fuzzy_c_means(items: Sequence[Any]) -> Draft | None:
     return Draft(items[-6].T, "fuzzy", {}) if is_fit else None
 
 
-def _refuse_ragged_members(rows: Sequence[Any]) -> None:
-    is_nested = all(isinstance(row, list) or getattr(row, "ndim", 0) == 1 for row in rows[:100])
-    if is_nested and len(set(map(len, rows[:100]))) > 1 and could_be_members(rows[:100]):
-        raise InputError(
-            'the lists differ in length; use layout="communities" if each holds the members of '
-            "a cluster, or else give every object a value for every cluster"
-        )
-
-
 def _from_dict(parts: Mapping[Any, Any], choices: Choices) -> Draft:
     if not parts:
         raise InputError("there is nothing in it; give a label or a row for each object")
@@ -150,12 +127,8 @@ def _from_dict(parts: Mapping[Any, Any], choices: Choices) -> Draft:
     table = None if choices.layout == "image" else dict_as_table(parts, values, choices)
     if table is not None:
         return from_table(table, choices)
-    if choices.name is None:
-        by_id = _by_id(parts, values, choices)
-        if by_id is not None:
-            _refuse_table_options(choices)
-            return by_id
-    return _from_parts(parts, choices)
+    by_id = _by_id(parts, values, choices) if choices.name is None else None
+    return _from_parts(parts, choices) if by_id is None else draft_of(by_id, choices)
 
 
 def _by_id(parts: Mapping[Any, Any], values: list[Any], choices: Choices) -> Draft | None:
@@ -193,9 +166,9 @@ def _from_parts(parts: Mapping[Any, Any], choices: Choices) -> Draft:
         key, rest = locate(parts, choices.name)
     elif fields:
         key = next(iter(fields))
-        refuse_rivals(parts, key, fields[key])
+        containers.refuse_rivals(parts, key, fields[key])
     else:
-        key = only_partition(parts)
+        key = containers.only_partition(parts)
     if key in fields and rest is None:
         draft = _from_field(str(key), fields[str(key)], choices)
     elif isinstance(parts[key], Partition):
@@ -204,7 +177,7 @@ def _from_parts(parts: Mapping[Any, Any], choices: Choices) -> Draft:
         draft = _named(key, draft_of(parts[key], choices._replace(name=rest)))
         if draft.kind is None and squeezed(key).removesuffix("n") in MASSES:
             draft = draft._replace(kind="credal")  # its columns are no clusters
-    ids = ids_beside(parts, draft.data) if hasattr(draft.data, "shape") else None
+    ids = containers.ids_beside(parts, draft.data) if hasattr(draft.data, "shape") else None
     return draft if ids is None else draft._replace(ids_beside=ids)
 
 

@@ -32,28 +32,30 @@ def as_table(obj: Any, choices: Choices) -> Any:
     if isinstance(obj, list) and obj and _are_records(obj):
         keys = dict.fromkeys(key for row in obj for key in row)
         if len(keys) <= len(obj[0]) + _MOST_EXTRA_KEYS:
-            return _table({key: one_column([row.get(key) for row in obj]) for key in keys})
+            return _table({key: [row.get(key) for row in obj] for key in keys})
     if (choices.layout == "long" or choices.columns is not None) and not sparse.issparse(obj):
         rows = as_array(obj, "the table")
         return _table(dict(enumerate(rows.T))) if rows.ndim == 2 else _table({0: rows.ravel()})
     return None
 
 
-def _table(columns: Mapping[Any, Any]) -> Any:
-    if any(np.ndim(values) != 1 for values in columns.values()):
+def _table(columns: Mapping[Any, Any], index: Any = ()) -> Any:
+    """The table, under this index unless it is pandas' default one."""
+    import pandas as pd
+
+    listed = [one_column(c) if isinstance(c, list) else c for c in columns.values()]
+    if any(np.ndim(values) != 1 for values in listed):
         raise InputError("the table has a matrix in a column; give it as plain columns")
-    return table_of([_typed(values) for values in columns.values()], list(columns))
+    table = table_of([_typed(values) for values in listed], list(columns))
+    is_default = all(str(name) == str(row) for row, name in enumerate(index))
+    return table if is_default else table.set_axis(pd.Index(one_column(index), dtype=object))
 
 
 def _typed(values: Any) -> Any:
     """Python's numbers as NumPy's, where that loses nothing."""
-    import pandas as pd
-
     is_objects = isinstance(values, np.ndarray) and values.dtype.kind == "O"
-    if not is_objects:
-        return values
-    column = pd.Series(values, dtype=object)
-    return column.infer_objects() if set(map(type, values)) in ({int}, {float}) else column
+    is_one_type = is_objects and set(map(type, values)) in ({int}, {float})
+    return table_of([values])[0].infer_objects() if is_one_type else values
 
 
 def _are_records(rows: list[Any]) -> bool:
@@ -90,21 +92,18 @@ def dict_as_table(parts: Mapping[Any, Any], values: list[Any], choices: Choices)
     if not is_named and len(parts) > 1 and (length <= len(parts) or _are_memberships(values)):
         return None  # a row for each object
     if not any(isinstance(value, Mapping) for value in values):
-        if not is_named and len(parts) > 1 and could_be_members(values):
-            return None
-        return _table({k: one_column(v) if isinstance(v, list) else v for k, v in parts.items()})
+        are_lists_of_members = not is_named and len(parts) > 1 and could_be_members(values)
+        return None if are_lists_of_members else _table(parts)
     if not all(isinstance(v, Mapping) and v.keys() == values[0].keys() for v in values):
         return None
     index = list(values[0])
-    columns = {name: one_column([column[row] for row in index]) for name, column in parts.items()}
-    return _indexed(_table(columns), index)
+    return _table({name: [column[row] for row in index] for name, column in parts.items()}, index)
 
 
 def _are_memberships(rows: list[Any]) -> bool:
     """Whether each entry is one object's weights."""
-    weights = as_array(
-        [list(r.values() if isinstance(r, Mapping) else r) for r in rows], "the rows"
-    )
+    listed = [list(row.values() if isinstance(row, Mapping) else row) for row in rows]
+    weights = as_array(listed, "the rows")
     return weights.dtype.kind in "biuf" and all_sum_to_one(weights)
 
 
@@ -112,15 +111,6 @@ def _split_table(names: list[Any], rows: Any, index: Any) -> Any:
     fits = rows.ndim == 2 and rows.shape[1] == len(names) and all(map(is_hashable, names))
     if not fits or len(set(names)) < len(names):
         raise InputError(f"the data do not fit the columns {some(names)}; give a value for each")
-    table = _table(dict(zip(names, rows.T, strict=True)))
-    if index is not None and not (isinstance(index, list) and len(index) == len(table)):
+    if index is not None and not (isinstance(index, list) and len(index) == len(rows)):
         raise InputError("the index does not fit the data; give an id for each row")
-    return table if index is None else _indexed(table, index)
-
-
-def _indexed(table: Any, index: list[Any]) -> Any:
-    """The table under this index, unless it is pandas' default one."""
-    import pandas as pd
-
-    is_default = all(str(name) == str(row) for row, name in enumerate(index))
-    return table if is_default else table.set_axis(pd.Index(one_column(index), dtype=object))
+    return _table(dict(zip(names, rows.T, strict=True)), index or ())

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from softeval.arrays import Floats, Ints, Sparse, from_lengths, one_hot, row_lengths
+from softeval.arrays import Bools, Ints, Sparse, from_lengths, one_hot, row_lengths
 from softeval.errors import InputError, shown, some
 from softeval.inputs.drafts import Choices, Draft
-from softeval.inputs.tables.headers import focal_sets
+from softeval.inputs.tables.headers import OUTLIER, focal_sets
 from softeval.partitions.checks.labels import factorize, one_column
+from softeval.partitions.checks.matrices import as_floats
 from softeval.partitions.checks.names import (
     check_names,
     in_order,
@@ -26,10 +27,14 @@ from softeval.partitions.ids import Ids
 def numbered(names: Any, what: str) -> tuple[list[Any], Ints]:
     """The distinct names in order, and each one's place among them."""
 
+    def is_no_name(name: Any) -> bool:
+        return is_missing(name) or not is_hashable(name)
+
     def check(distinct: list[Any]) -> None:
-        for name in distinct:
-            if is_missing(name) or not is_hashable(name):
-                raise InputError(f"{shown(name)} cannot name {what}; give every one a name")
+        if any(map(is_no_name, distinct)):
+            row = list(map(is_no_name, names)).index(True)
+            problem = "a missing value" if is_missing(names[row]) else shown(names[row])
+            raise InputError(f"{problem} cannot name {what}; give every one a name", row)
 
     if len(names) == 0:
         raise InputError(f"nothing names {what}; give a row for each object")
@@ -57,10 +62,15 @@ def from_communities(communities: Any, choices: Choices) -> Draft:
     labels = upper.indices if names is None else one_column(names)[upper.indices]
     if n_clusters.all():
         return Draft(labels, "hard", named, notes)
-    nowhere = unused_name("outlier", names or ())
-    all_labels = np.full(len(n_clusters), nowhere, dtype=object)
-    all_labels[n_clusters > 0] = labels
-    return Draft(all_labels, "hard", {**named, "outlier_label": nowhere}, notes)
+    return with_outliers(labels, n_clusters == 0).given(**named).noting(**notes)
+
+
+def with_outliers(labels: Any, is_outlier: Bools) -> Draft:
+    """A hard partition from the labels of the objects that are not outliers."""
+    marker = unused_name(OUTLIER, map(str, labels))
+    all_labels = np.full(len(is_outlier), marker, dtype=object)
+    all_labels[~is_outlier] = labels
+    return Draft(all_labels, "hard", {"outlier_label": marker})
 
 
 def among_all_ids(matrix: Sparse, ids: list[Any], all_ids: Any) -> tuple[Sparse, dict[str, Any]]:
@@ -140,40 +150,24 @@ def _from_weights(rows: Sequence[Any], ids: Any, has_sets: bool = True) -> Draft
     rows = [{keys[0]: None} if is_missing(row) else row for row in rows]
     place = {key: column for column, key in enumerate(keys)}
     columns = np.array([place[key] for row in rows for key in row], dtype=np.int64)
+    entries = ((i, key, weight) for i, row in enumerate(rows) for key, weight in row.items())
     lengths = np.array([len(row) for row in rows], dtype=np.int64)
-    matrix = from_lengths(_weights(rows), columns, lengths, len(keys))
-    return named_weights(matrix, keys, ids) if has_sets else _plain(matrix, keys, ids)
+    matrix = from_lengths(as_floats(entries, "the weights"), columns, lengths, len(keys))
+    plain = Draft(matrix, None, {"ids": ids, "clusters": keys})
+    return with_focal_sets(plain) if has_sets else plain
 
 
-def _weights(rows: Iterable[Mapping[Any, Any]]) -> Floats:
-    weights = []
-    for row, entries in enumerate(rows):
-        for key, weight in entries.items():
-            try:
-                weights.append(np.nan if is_missing(weight) else float(weight))
-            except (TypeError, ValueError, OverflowError):
-                raise InputError(
-                    f"row {row} has {shown(weight)} for {shown(key)}, which is not a number; "
-                    "give a weight for each cluster",
-                    row,
-                ) from None
-    return np.array(weights, dtype=np.float64)
-
-
-def named_weights(matrix: Any, keys: list[Any], ids: Any) -> Draft:
-    """Weights on clusters, or masses if any key is a set. A cluster then stands for its own."""
+def with_focal_sets(draft: Draft) -> Draft:
+    """Masses, if any cluster's name is a set. Each other name then stands for its singleton."""
+    keys = draft.arguments["clusters"]
     sets = focal_sets([frozenset(key) if isinstance(key, tuple) else key for key in keys])
     if all(members is None for members in sets):
-        return _plain(matrix, keys, ids)
+        return draft
     listed = [[k] if members is None else members for k, members in zip(keys, sets, strict=True)]
-    return masses(matrix, listed).given(ids=ids)
+    return masses(draft.data, listed).given(ids=draft.arguments["ids"])
 
 
 def masses(matrix: Any, sets: list[list[Any]]) -> Draft:
     """Masses on the listed sets. The clusters come in the order of their singletons."""
     clusters = dict.fromkeys(member for members in sorted(sets, key=len) for member in members)
     return Draft(matrix, "credal", {"focal": list(map(set, sets)), "clusters": list(clusters)})
-
-
-def _plain(matrix: Any, keys: list[Any], ids: Any) -> Draft:
-    return Draft(matrix, None, {"ids": ids, "clusters": keys})

@@ -8,26 +8,14 @@ from typing import Any
 import numpy as np
 
 from softeval.inputs.tables.headers import LABEL
+from softeval.partitions.checks.names import is_missing
 
-MISSING = frozenset(
-    ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "-nan", "NULL", "null", "None"]
-) | {
-    "#DIV/0!",
-    "#NAME?",
-    "#NULL!",
-    "#NUM!",
-    "#REF!",
-    "#VALUE!",
-    "#SPILL!",
-    "#CALC!",
-    "#FIELD!",
-    "#BLOCKED!",
-    "#CONNECT!",
-    "#BUSY!",
-    "#UNKNOWN!",
-    "#ERROR!",
-    "#GETTING_DATA",
-}
+_GAPS = ["", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "-nan", "NULL", "null", "None"]
+_SPREADSHEET_ERRORS = (
+    "#N/A #DIV/0! #NAME? #NULL! #NUM! #REF! #VALUE! #SPILL! #CALC! #FIELD! #BLOCKED! #CONNECT! "
+    "#BUSY! #UNKNOWN! #ERROR! #GETTING_DATA"
+)
+MISSING = frozenset(_GAPS + _SPREADSHEET_ERRORS.split())
 BOOLEANS = {"true": 1.0, "false": 0.0}
 NUMBER = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?|[iI]nf)", re.ASCII)
 _COMMA_NUMBER = re.compile(r"[+-]?\d*,\d+(?:[eE][+-]?\d+)?", re.ASCII)
@@ -104,7 +92,7 @@ def parse_column(cells: Sequence[str], decimal_comma: bool = False) -> Any:
     if is_plain and any(map(is_word, cells[:100])):
         return np.fromiter(cells, object, len(cells))
     distinct = set(cells)
-    values = _values(distinct - MISSING, decimal_comma)
+    values = _values(distinct - MISSING, decimal_comma, any(map(_PADDED.match, cells[:100])))
     types = set(map(type, values.values()))
     if types == {float}:
         return np.array([values.get(cell, np.nan) for cell in cells])
@@ -113,11 +101,16 @@ def parse_column(cells: Sequence[str], decimal_comma: bool = False) -> Any:
     return np.array([values.get(cell) for cell in cells], dtype=dtype)
 
 
-def _values(cells: set[str], decimal_comma: bool) -> dict[str, Any]:
+def parsed_again(values: Any, gap: str = "") -> Any:
+    """A column's values as `parse_column` reads them, once ``gap`` counts as missing too."""
+    return parse_column(["" if is_missing(v) or v == gap else str(v) for v in values])
+
+
+def _values(cells: set[str], decimal_comma: bool, starts_padded: bool) -> dict[str, Any]:
     spelled = with_decimal_point if decimal_comma else str
-    if all(is_number(spelled(cell)) for cell in cells):
+    if not starts_padded and all(is_number(spelled(cell)) for cell in cells):
         numbers = {cell: float(BOOLEANS.get(cell.lower(), spelled(cell))) for cell in cells}
-        # 007 and 7 are different names. Only beside fractions are both the number 7.
+        # 007 and 7 are different names. Only below rows of fractions are both the number 7.
         if not any(map(_PADDED.match, cells)) or any(n % 1 > 0 for n in numbers.values()):
             return {c: int(c) for c in cells} if all(map(_INTEGER.fullmatch, cells)) else numbers
     return {c: unprotect(c) if c.startswith("'") else _composed(c) for c in cells}

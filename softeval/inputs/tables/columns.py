@@ -1,10 +1,8 @@
 """One column of a table, and what its values could be."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -18,6 +16,7 @@ from softeval.partitions.ids import Ids
 if TYPE_CHECKING:
     import pandas as pd
 
+Table: TypeAlias = "pd.DataFrame"
 SAMPLE = 1000
 
 
@@ -114,11 +113,11 @@ def _as_number(value: Any) -> Any:
         return value
 
 
-def columns_of(table: pd.DataFrame) -> list[Column]:
+def columns_of(table: Table) -> list[Column]:
     return [Column(name, series) for name, series in table.items()]
 
 
-def table_of(columns: Sequence[Any], names: Sequence[Hashable] | None = None) -> pd.DataFrame:
+def table_of(columns: Sequence[Any], names: Sequence[Hashable] | None = None) -> Table:
     """A table of these columns, without the copies and conversions that pandas would make."""
     import pandas as pd
 

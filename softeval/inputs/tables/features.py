@@ -1,9 +1,7 @@
 """A data set as one table, and which of its columns are features."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -13,19 +11,15 @@ from softeval.inputs.drafts import Choices
 from softeval.inputs.objects.containers import Unreadable, locate
 from softeval.inputs.objects.frames import as_table, dict_as_table
 from softeval.inputs.tables import headers
-from softeval.inputs.tables.cells import parse_column
-from softeval.inputs.tables.columns import Column, columns_of, is_table, table_of
+from softeval.inputs.tables.cells import parsed_again
+from softeval.inputs.tables.columns import Column, Table, columns_of, is_table, table_of
 from softeval.inputs.tables.id_columns import split_ids
 from softeval.inputs.tables.totals import without_totals
 from softeval.partitions.base import dense
 from softeval.partitions.checks.matrices import as_array
-from softeval.partitions.checks.names import is_missing
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
-def dataset_table(data: Any, name: Any = None, label: Any = None) -> pd.DataFrame:
+def dataset_table(data: Any, name: Any = None, label: Any = None) -> Table:
     """The table in what a file holds. ``name`` picks a variable, and ``label`` may be another."""
     if isinstance(data, Mapping):
         table = dict_as_table(data, list(data.values()), Choices()) if data else None
@@ -70,16 +64,13 @@ def _part(parts: Any, name: Any) -> Any:
 
 def _without_question_marks(column: Column) -> Any:
     """The tables of the UCI repository mark a missing value so."""
-    if column.values.dtype.kind != "O":
-        return column.values
-    values = np.asarray(column.values, dtype=object)
-    if not any(isinstance(value, str) and value == "?" for value in values):
-        return values
-    return parse_column(["" if is_missing(v) or v == "?" else str(v) for v in values])
+    values = np.asarray(column.values, dtype=object) if column.values.dtype.kind == "O" else ()
+    has_marks = any(isinstance(value, str) and value == "?" for value in values)
+    return parsed_again(values, gap="?") if has_marks else values if len(values) else column.values
 
 
 def split_features(
-    table: pd.DataFrame, ids: Any = None, keeps_words: bool = False
+    table: Table, ids: Any = None, keeps_words: bool = False
 ) -> tuple[Hashable | None, list[Hashable]]:
     """The names of the column of ids, as `read` would find it, and of the features."""
     columns = columns_of(table)

@@ -67,9 +67,8 @@ def with_row_name_cell(cells: list[str], width: int, body: list[list[str]]) -> l
     is_one_short = len(cells) == width - 1 and bool(body) and len(set(names)) == len(names)
     is_numbered = _count_up(cells, 1 if any(map(is_word, names[:1])) else 2)
     could_be_header = is_numbered or not any(map(looks_numeric, cells))
-    return (
-        ["", *cells] if is_one_short and could_be_header and not any_is_fraction(names) else cells
-    )
+    is_above_row_names = is_one_short and could_be_header and not any_is_fraction(names)
+    return ["", *cells] if is_above_row_names else cells
 
 
 def comment_as_header(comments: Sequence[list[str]]) -> list[str]:

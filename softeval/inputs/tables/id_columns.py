@@ -22,12 +22,10 @@ def split_ids(
     free = [column for column in columns if column is not labels] if len(columns) > 1 else []
     named = [column for column in free if headers.names_ids(column.name)]
     if are_features:  # such as a refractive index
-        named = [c for c in named if c.is_distinct or headers.folded(c.name) == headers.ID]
+        named = list(filter(_is_surely_ids, named))
     named.sort(key=lambda c: (not c.is_distinct, headers.squeezed(c.name) == "index"))
     others = [column for column in columns if column not in named]
-    if named and (
-        named[0].is_distinct or row_names is None or headers.folded(named[0].name) == headers.ID
-    ):
+    if named and (row_names is None or _is_surely_ids(named[0])):
         return named[0], others
     if row_names is None or not row_names.is_words:  # row numbers give way to the user's own ids
         for column in free:
@@ -35,6 +33,10 @@ def split_ids(
             if _holds_ids(column, columns if is_first else None, choices):
                 return column, [other for other in others if other is not column]
     return row_names, others
+
+
+def _is_surely_ids(named: Column) -> bool:
+    return named.is_distinct or headers.folded(named.name) == headers.ID
 
 
 def _split_row_names(
@@ -49,11 +51,8 @@ def _split_row_names(
         row_names, *columns = columns
     *others, last = columns
     is_unnamed = others and headers.squeezed(last.name) == "" and last is not labels
-    return (
-        (last, others)
-        if not row_names and is_unnamed and last.is_distinct
-        else (row_names, columns)
-    )
+    ends_in_names = not row_names and is_unnamed and last.is_distinct
+    return (last, others) if ends_in_names else (row_names, columns)
 
 
 def _holds_ids(column: Column, led: list[Column] | None, choices: Choices) -> bool:

@@ -7,11 +7,11 @@ from scipy import sparse
 
 from softeval.errors import InputError, shown, some
 from softeval.inputs.drafts import Choices, Draft
-from softeval.inputs.objects.lists import among_all_ids, named_weights, numbered
+from softeval.inputs.objects.lists import among_all_ids, numbered, with_focal_sets
 from softeval.inputs.tables import headers
-from softeval.inputs.tables.columns import Column, find_column, names_of
+from softeval.inputs.tables.columns import Column, find_column, matrix_of, names_of
 from softeval.inputs.tables.roles import chosen_columns
-from softeval.partitions.checks.names import is_missing
+from softeval.partitions.checks.matrices import as_floats
 
 _WEIGHTS = frozenset(
     ["membership", "weight", "value", "probability", "prob", "mass", "degree", "possibility"]
@@ -58,9 +58,8 @@ def _by_name(columns: list[Column]) -> list[Column]:
     ids = [c for c in columns if headers.names_ids(c.name) and not c.is_distinct]
     clusters = [c for c in columns if headers.names_labels(c.name)]
     weights = [c for c in columns if _names_weights(c)]
-    return (
-        [*ids, *clusters, *weights] if len(ids) == len(clusters) == len(weights) == 1 else columns
-    )
+    has_one_of_each = len(ids) == len(clusters) == len(weights) == 1
+    return [*ids, *clusters, *weights] if has_one_of_each else columns
 
 
 def _names_weights(column: Column) -> bool:
@@ -93,13 +92,12 @@ def _looks_long(columns: list[Column], choices: Choices) -> bool:
 def from_long_table(columns: list[Column], all_ids: Any) -> Draft:
     """Pairs that are not listed have the weight 0. Without weights, the partition is rough."""
     objects, clusters, *weights = columns
-    for column in columns[:2]:
-        if column.values.dtype.kind not in "biu":
-            _refuse_gaps(column)
-    ids, rows = numbered(objects.as_names, "an object")
-    keys, places = numbered(clusters.as_names, "a cluster")
-    values = _weights(weights[0]) if weights else np.ones(len(rows))
-    matrix = sparse.csr_array((values, (rows, places)), shape=(len(ids), len(keys)))
+    ids, rows = numbered(objects.as_names, f"an object in column {shown(objects.name)}")
+    keys, places = numbered(clusters.as_names, f"a cluster in column {shown(clusters.name)}")
+    values = matrix_of(weights).ravel() if weights else np.ones(len(rows))
+    if values.dtype.kind not in "biuf":
+        values = as_floats(((r, weights[0].name, v) for r, v in enumerate(values)), "the weights")
+    matrix = sparse.csr_array((values, (rows, places)), (len(ids), len(keys)), dtype=np.float64)
     if matrix.nnz < len(rows):
         _, firsts = np.unique(rows * len(keys) + places, return_index=True)
         row = int(np.setdiff1d(np.arange(len(rows)), firsts)[0])
@@ -110,31 +108,7 @@ def from_long_table(columns: list[Column], all_ids: Any) -> Draft:
             row,
         )
     matrix, names = among_all_ids(matrix, ids, all_ids)
-    draft = named_weights(matrix, keys, ids).given(**names)
+    draft = with_focal_sets(Draft(matrix, None, {"ids": ids, "clusters": keys})).given(**names)
     if not weights and draft.kind is None:
         draft = draft._replace(kind="rough")
     return draft.noting(layout="long", columns=some(names_of(columns)))
-
-
-def _refuse_gaps(column: Column) -> None:
-    import pandas as pd
-
-    gaps = np.flatnonzero(pd.isna(column.values))
-    if len(gaps):
-        raise InputError(
-            f"row {gaps[0]} has a missing value in column {shown(column.name)}; fill it in, or "
-            "drop the row",
-            int(gaps[0]),
-        )
-
-
-def _weights(column: Column) -> object:
-    if column.is_words or column.numbers.dtype.kind == "O":
-        values = column.values if column.is_words else column.numbers
-        row = next(r for r, v in enumerate(values) if not (isinstance(v, float) or is_missing(v)))
-        raise InputError(
-            f"row {row} has {shown(values[row])} in column {shown(column.name)}, which is not a "
-            "number; correct it",
-            row,
-        )
-    return column.numbers.astype(np.float64)

@@ -1,23 +1,18 @@
 """From rows of cells to a table, for text files and workbooks alike."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import dropwhile, islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from softeval.errors import InputError, TooLargeError
 from softeval.inputs.tables import headers
-from softeval.inputs.tables.cells import looks_numeric, parse_column, with_decimal_point
-from softeval.inputs.tables.columns import SAMPLE, table_of
+from softeval.inputs.tables.cells import parse_column, with_decimal_point
+from softeval.inputs.tables.columns import SAMPLE, Table, table_of
 from softeval.inputs.tables.header_row import comment_as_header, settle_header, with_whole_sets
 from softeval.inputs.tables.titles import Row as Row
 from softeval.inputs.tables.titles import Top, find_top
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 200, 20_000
 _MOST_TEXT_COLUMNS = 100_000
@@ -32,13 +27,13 @@ class Sheet(NamedTuple):
     # The cells of the comments above the rows, one of which may be the header.
     comments: Sequence[list[str]] = ()
     # Given the first rows of data, it returns the same columns as `parse_column` sooner, or None.
-    fast_columns: Callable[[list[Row]], list[Any] | None] | None = None
+    fast_columns: Callable[[list[Row]], list[Any] | None] = lambda rows: None
 
 
 class SheetTable(NamedTuple):
     """The table in a sheet, how it was found, and where each of its rows stands."""
 
-    table: pd.DataFrame
+    table: Table
     notes: dict[str, str]
     place_of: Callable[[int], str]
 
@@ -59,9 +54,8 @@ def table_in(sheet: Sheet, options: Mapping[str, Any]) -> SheetTable:
     allows_gaps = options.get("missing") == "any"
     found = _table_below(top, sample, sheet, allows_gaps)
     if top.is_doubtful and not settle_header(top.names, sample[top.n_titles].cells, found.table):
-        return _table_below(
-            top._replace(first=top.n_titles, names=None), sample, sheet, allows_gaps
-        )
+        headless = top._replace(first=top.n_titles, names=None)
+        return _table_below(headless, sample, sheet, allows_gaps)
     return found
 
 
@@ -78,18 +72,19 @@ def _table_below(top: Top, sample: list[Row], sheet: Sheet, allows_gaps: bool) -
         rows = dropwhile(lambda row: row.line < first_rows[0].line, sheet.rows())
         return _with_empty_rows(rows, top.width) if keeps_empty else filter(_holds_anything, rows)
 
+    def cells() -> Iterator[list[str]]:
+        return _of_width(body(), top.width, sheet.unit)
+
     def place_of(row: int) -> str:
         return f"{sheet.unit} {next(islice(body(), row, None), first_rows[0]).line}"
 
     notes = {"header": "yes" if top.names else "none"}
     notes |= {"titles": f"{top.n_titles} skipped"} if top.n_titles else {}
-    table = (
-        _wide_table(_of_width(body(), top.width, sheet.unit), top) if top.width > SAMPLE else None
-    )
+    table = _wide_table(cells(), top) if top.width > SAMPLE else None
     if table is None:
-        columns = sheet.fast_columns(first_rows) if sheet.fast_columns and not keeps_empty else None
-        if columns is None or not all(map(_is_empty, columns[top.width :])):
-            columns = _columns(_of_width(body(), top.width, sheet.unit), top.width, sheet)
+        columns = (not keeps_empty and sheet.fast_columns(first_rows)) or []
+        if len(columns) < top.width or not all(map(_is_empty, columns[top.width :])):
+            columns = _columns(cells(), top.width, sheet)
         names = top.names or [""] * top.width
         used = [p for p in range(top.width) if names[p] or not _is_empty(columns[p])] or [0]
         table = table_of([columns[p] for p in used], top.names and [names[p] for p in used])
@@ -143,7 +138,7 @@ def _columns(rows: Iterator[list[str]], width: int, sheet: Sheet) -> list[Any]:
     return [parse_column(column, sheet.decimal_comma) for column in columns]
 
 
-def _wide_table(rows: Iterator[list[str]], top: Top) -> pd.DataFrame | None:
+def _wide_table(rows: Iterator[list[str]], top: Top) -> Any:
     """Thousands of columns of numbers as one block, since a Series for each takes too long."""
     import pandas as pd
 
@@ -154,11 +149,7 @@ def _wide_table(rows: Iterator[list[str]], top: Top) -> pd.DataFrame | None:
             blocks.append(np.array(list(map(float, map(with_decimal_point, others)))))
         except ValueError:
             return None
-    if all(map(looks_numeric, firsts)):
-        table = pd.DataFrame(np.column_stack([parse_column(firsts, True), np.array(blocks)]))
-    else:
-        table = pd.concat(
-            [table_of([parse_column(firsts)]), pd.DataFrame(np.array(blocks))], axis=1
-        )
+    parts = table_of([parse_column(firsts, True)]), pd.DataFrame(np.array(blocks))
+    table = pd.concat(parts, axis="columns")
     names = pd.RangeIndex(top.width) if top.names is None else pd.Index(top.names, dtype=object)
     return table.set_axis(names, axis="columns")

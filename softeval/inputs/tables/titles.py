@@ -105,10 +105,10 @@ def _count_titles(rows: list[Row], width: int, numeric: list[int], header: bool 
         return _count_titles_of_one_column(rows, n_above, usual, bool(numeric) and header is None)
     is_title = [_is_title(row, width, len(used) or width, numeric) for row in rows[:n_above]]
     # With one column of numbers, a row of words may be an object that is labelled "noise".
+    apart = [p for p in fitting[1:] if _has_empty_line_below(rows, p - 1)]
     after_title = [
-        p for p in fitting[1:] if len(numeric) > 1 and " " in rows[p - 1].cells[0]
-        if _has_empty_line_below(rows, p - 1)
-    ]  # fmt: skip
+        p for p in apart if " " in rows[p - 1].cells[0] and (len(numeric) > 1 or is_title[p - 1])
+    ]
     # A title may have as many cells as a header, so the usual names count first.
     for place in (*usual[:1], *after_title[:1], *fitting[:1]):
         above = zip(rows[:place], is_title, strict=False)

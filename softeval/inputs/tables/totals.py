@@ -1,23 +1,17 @@
 """A last row that says it is a total, and is one, is no object."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from softeval.inputs.tables import headers
-from softeval.inputs.tables.cells import parse_column
-from softeval.inputs.tables.columns import Column, columns_of, table_of
-from softeval.partitions.checks.names import is_missing
-
-if TYPE_CHECKING:
-    import pandas as pd
+from softeval.inputs.tables.cells import parsed_again
+from softeval.inputs.tables.columns import Column, Table, columns_of, table_of
 
 _TOTALS = frozenset(["total", "totals", "sum", "grandtotal"])
 
 
-def without_totals(table: pd.DataFrame) -> pd.DataFrame:
+def without_totals(table: Table) -> Table:
     """The table itself, or what it would have been without such a row."""
     if len(table) < 4:
         return table
@@ -27,8 +21,8 @@ def without_totals(table: pd.DataFrame) -> pd.DataFrame:
     columns = columns_of(table)
     if not any(map(_ends_in_its_sum, columns)):
         return table
-    rest = table_of([_without_last(column.values) for column in columns], list(table.columns))
-    return rest.set_axis(table.index[:-1])
+    rest = [_as_numbers_if_all_are(column.values[:-1]) for column in columns]
+    return table_of(rest, list(table.columns)).set_axis(table.index[:-1])
 
 
 def _ends_in_its_sum(column: Column) -> bool:
@@ -41,9 +35,7 @@ def _ends_in_its_sum(column: Column) -> bool:
         )
 
 
-def _without_last(values: Any) -> Any:
-    """The word Total, or a gap below them, may have kept a column's numbers as text or floats."""
-    if values.dtype.kind != "O":
-        return values[:-1]
-    numbers = parse_column(["" if is_missing(value) else str(value) for value in values[:-1]])
-    return values[:-1] if numbers.dtype.kind == "O" else numbers
+def _as_numbers_if_all_are(values: Any) -> Any:
+    """The word Total, or a gap below them, may have kept a column's numbers as text."""
+    numbers = parsed_again(values) if values.dtype.kind == "O" else values
+    return values if numbers.dtype.kind == "O" else numbers

@@ -1,18 +1,16 @@
 """Reading a DataFrame's layout: which columns hold what, and what the header says of the kind."""
 
-from __future__ import annotations
-
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
-
+from softeval.arrays import row_sums
 from softeval.errors import InputError, shown, some
 from softeval.inputs.drafts import Choices, Draft
-from softeval.inputs.objects.lists import from_rows, masses
+from softeval.inputs.objects.lists import from_rows, masses, with_outliers
 from softeval.inputs.tables import headers
 from softeval.inputs.tables.columns import (
     Column,
+    Table,
     columns_of,
     find_column,
     matrix_of,
@@ -26,13 +24,10 @@ from softeval.partitions.checks.labels import one_column
 from softeval.partitions.checks.matrices import binary_matrix
 from softeval.partitions.checks.names import index_ids, is_missing, unused_name
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _MOST_COLUMNS_TO_WEIGH = 1000
 
 
-def from_table(table: pd.DataFrame, choices: Choices) -> Draft:
+def from_table(table: Table, choices: Choices) -> Draft:
     """Split a table into ids and data, and leave out the columns that are neither."""
     if 0 in table.shape:
         raise InputError(f"the table is empty ({len(table)} x {table.shape[1]})")
@@ -42,12 +37,11 @@ def from_table(table: pd.DataFrame, choices: Choices) -> Draft:
     if _is_one_matrix(table, choices):
         return _one_matrix(table)
     objects = without_totals(table)
-    if objects is not table:
-        return _from_columns(objects, choices).noting(totals="the last row is skipped")
-    return _from_columns(table, choices)
+    draft = _from_columns(objects, choices)
+    return draft if objects is table else draft.noting(totals="the last row is skipped")
 
 
-def _from_columns(table: pd.DataFrame, choices: Choices) -> Draft:
+def _from_columns(table: Table, choices: Choices) -> Draft:
     every = columns_of(table)
     remarks = _remarks(every, choices)
     every = [column for column in every if column not in remarks]
@@ -74,24 +68,21 @@ def _from_columns(table: pd.DataFrame, choices: Choices) -> Draft:
 
 def _remarks(columns: list[Column], choices: Choices) -> list[Column]:
     """Columns of free text, unless the user picks columns or nothing else could be the labels."""
-    if (choices.name, choices.columns, choices.id_column) != (None, None, None):
-        return []
     remarks = [c for c in columns if headers.names_remarks(c.name) and (c.is_words or c.is_empty)]
     others = (c.name for c in columns if c not in remarks)
     has_others = any(not (headers.names_ids(n) or headers.names_rows(n)) for n in others)
-    return remarks if has_others else []
+    return remarks if has_others and not choices.picks_columns else []
 
 
-def _is_one_matrix(table: pd.DataFrame, choices: Choices) -> bool:
+def _is_one_matrix(table: Table, choices: Choices) -> bool:
     """Whether the columns are objects, or too many to look at one by one."""
-    is_picked = (choices.name, choices.columns, choices.id_column) != (None, None, None)
     last = table.columns[-1]
     tells_kind = headers.parse_set(last) is not None or headers.split_prefix(table.columns[-2:][0])
     is_wide = table.shape[1] > max(len(table), _MOST_COLUMNS_TO_WEIGH)
-    return (bool(choices.transpose) or is_wide) and not is_picked and not tells_kind
+    return (bool(choices.transpose) or is_wide) and not choices.picks_columns and not tells_kind
 
 
-def _one_matrix(table: pd.DataFrame) -> Draft:
+def _one_matrix(table: Table) -> Draft:
     (first,) = columns_of(table.iloc[:, :1])
     is_named = headers.names_ids(first.name) or headers.names_rows(first.name)
     has_words = first.is_words and not columns_of(table.iloc[:, -1:])[0].is_words
@@ -104,7 +95,8 @@ def _one_matrix(table: pd.DataFrame) -> Draft:
 def _by_header(columns: list[Column], choices: Choices) -> tuple[Draft, list[Column]]:
     """The partition, and the columns that it is made of."""
     if [headers.folded(column.name) for column in columns] == [headers.LABEL, headers.OUTLIER]:
-        return _labels_with_outliers(*columns), columns
+        is_outlier = row_sums(binary_matrix(matrix_of(columns[1:]), "outlier").values) > 0
+        return with_outliers(columns[0].values[~is_outlier], is_outlier), columns
     sets = dict(zip(columns, headers.focal_sets(names_of(columns)), strict=True))
     named = {column: members for column, members in sets.items() if members is not None}
     if named:
@@ -120,10 +112,9 @@ def _by_header(columns: list[Column], choices: Choices) -> tuple[Draft, list[Col
 
 def _labels(column: Column, choices: Choices) -> Draft:
     """One column: labels, or the set of each object."""
-    if column.values.dtype.kind == "O" and choices.kind != "hard":
-        draft = from_rows(_written_sets(column), None)
-        if draft is not None:
-            return draft
+    may_hold_sets = column.values.dtype.kind == "O" and choices.kind != "hard"
+    if may_hold_sets and (draft := from_rows(_written_sets(column), None)):
+        return draft
     if choices.kind in (None, "hard"):
         return Draft(column.values, "hard" if choices.name is not None else None, {})
     return Draft(matrix_of([column]), None, {"clusters": [column.name]})
@@ -133,21 +124,10 @@ def _written_sets(column: Column) -> Any:
     """Cells such as {a} and {a,b} as sets, if all are. Under our own header they are labels."""
     if column.name == headers.LABEL or not str(column.values[0]).endswith(("}", ")")):
         return column.values
-    sets = {text: headers.parse_set(text) for text in map(str, column.values)}
-    cells = [(value, sets[str(value)]) for value in column.values]
-    if not all(
-        is_missing(value) or (isinstance(value, str) and s is not None) for value, s in cells
-    ):
+    sets = [headers.parse_set(value) if isinstance(value, str) else None for value in column.values]
+    if any(s is None and not is_missing(v) for s, v in zip(sets, column.values, strict=True)):
         return column.values
-    return one_column([None if members is None else set(members) for _, members in cells])
-
-
-def _labels_with_outliers(labels: Column, outliers: Column) -> Draft:
-    is_outlier = binary_matrix(matrix_of([outliers]), "outlier").values.toarray()[:, 0]
-    values = np.array(labels.values, dtype=object)
-    marker = unused_name(headers.OUTLIER, map(str, values))
-    values[is_outlier == 1] = marker
-    return Draft(values, "hard", {"outlier_label": marker})
+    return one_column([None if members is None else set(members) for members in sets])
 
 
 def _prefixed(columns: list[Column]) -> tuple[Draft, list[Column]]:

@@ -78,10 +78,8 @@ def _rows(sheet: Any, xml: bytes, count_cells: Callable[[int], None]) -> list[Ro
         count_cells(len(values))
         rows.append(Row(["" if value is None else str(value).strip() for value in values], number))
     for letters, first, last in _MERGED_DOWN.findall(xml):
-        place, merged = (
-            column_index_from_string(letters.decode()) - 1,
-            rows[int(first) - 1 : int(last)],
-        )
+        place = column_index_from_string(letters.decode()) - 1
+        merged = rows[int(first) - 1 : int(last)]
         count_cells(len(merged))
         for row in merged[1:]:
             if place < min(len(row.cells), len(merged[0].cells)) and any(row.cells):

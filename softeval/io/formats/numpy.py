@@ -67,7 +67,10 @@ def read_npz(file: RawFile) -> Any:
         return json.loads(arrays.pop(FORMAT).tobytes()) | arrays
     limits.check_values(sum(getattr(array, "size", 0) for array in arrays.values()), packed)
     if arrays.keys() >= {"format", "shape", "data"}:
-        return _sparse_matrix(arrays)
+        limits.check_side(arrays["shape"].max())
+        if arrays["format"].item() not in ("csr", "csc", "coo"):
+            raise InputError("the sparse matrix has an unusual format; save it after tocsr()")
+        return checked_sparse(sparse.load_npz(io.BytesIO(file.data)))
     return {name: checked_sides(array) for name, array in arrays.items()}
 
 
@@ -84,20 +87,6 @@ def checked_sparse(matrix: Any) -> Any:
         if (np.diff(matrix.indptr) < 0).any():
             raise ValueError("the starts of a sparse matrix fall")
     return matrix
-
-
-def _sparse_matrix(arrays: Mapping[str, Any]) -> Any:
-    """What ``scipy.sparse.save_npz`` wrote."""
-    layout, shape = arrays["format"].item(), tuple(arrays["shape"].tolist())
-    limits.check_side(max(shape))
-    if layout == "coo":
-        places = arrays["coords"] if "coords" in arrays else (arrays["row"], arrays["col"])
-        return sparse.coo_array((arrays["data"], tuple(places)), shape=shape, copy=True)
-    if layout not in ("csr", "csc"):
-        raise InputError("the sparse matrix has an unusual format; save it after tocsr()")
-    build = sparse.csr_array if layout == "csr" else sparse.csc_array
-    parts = arrays["data"], arrays["indices"], arrays["indptr"]
-    return checked_sparse(build(parts, shape=shape, copy=True))
 
 
 def save_npz(document: Mapping[str, Any], stream: IO[bytes]) -> None:

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from softeval.errors import InputError
 from softeval.inputs.objects.containers import Unreadable
+from softeval.inputs.tables.columns import table_of
 from softeval.io import limits
 from softeval.io.detection import register_format
 from softeval.io.files import RawFile
@@ -181,8 +182,7 @@ def _data_frame(names: list[Any], items: list[Any], row_names: Any) -> Any:
         elif hasattr(item, "dtype"):
             headers.append(name)
             columns.append(getattr(item, "values", item))
-    table = pd.DataFrame({i: pd.Series(c, dtype=c.dtype) for i, c in enumerate(columns)})
-    table.columns = pd.Index(headers, dtype=object)
+    table = table_of(columns, headers)
     # R stores the default row names as NA and their number.
     is_default = row_names is None or (len(row_names) == 2 and pd.isna(row_names[0]))
     return table if is_default or not columns else table.set_axis(_names(row_names))

@@ -1,5 +1,6 @@
 """The door for matrices: whatever comes in leaves as a checked, sparse, private copy."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
@@ -145,7 +146,8 @@ def as_array(data: Any, what: str) -> Any:
             raise InputError(f"{what}: the rows hold nested lists; give plain numbers") from None
         raise InputError(
             f"{what}: row {row} has {lengths[row]} values and row 0 has {lengths[0]}; "
-            "give every object a value for every cluster",
+            'give every object a value for every cluster, or use layout="communities" if each list '
+            "holds the members of a cluster",
             row,
         ) from None
     # NumPy would turn ["a", nan] into the words "a" and "nan".
@@ -161,8 +163,11 @@ def _sparse_floats(data: Any, what: str) -> Sparse:
             f"{what}: expected a matrix with a row for each object, not the shape {array.shape}; "
             'for one label an object use kind="hard"'
         )
+    if array.dtype.kind in "OU":
+        entries = ((row, column, value) for (row, column), value in np.ndenumerate(array))
+        array = as_floats(entries, what).reshape(array.shape)
     if array.dtype.kind not in "biuf":
-        return compress(_floats_from_objects(array, what))
+        raise InputError(f"{what}: expected real numbers, not {array.dtype}")
     if sparse.issparse(array):
         values = sparse.csr_array(array, dtype=np.float64, copy=True)
         values.sum_duplicates()
@@ -171,17 +176,16 @@ def _sparse_floats(data: Any, what: str) -> Sparse:
     return compress(array.astype(np.float64, copy=False))
 
 
-def _floats_from_objects(array: Any, what: str) -> Floats:
-    if array.dtype.kind not in "OU":
-        raise InputError(f"{what}: expected real numbers, not {array.dtype}")
-    values = np.empty(array.shape)
-    for (row, column), value in np.ndenumerate(array):
+def as_floats(entries: Iterable[tuple[int, Any, Any]], what: str) -> Floats:
+    """The values of (row, column, value) entries as numbers, with NaN for a missing one."""
+    numbers = []
+    for row, column, value in entries:
         try:
-            values[row, column] = np.nan if is_missing(value) else float(value)
+            numbers.append(np.nan if is_missing(value) else float(value))
         except (TypeError, ValueError, OverflowError):
             raise InputError(
-                f"{what}: row {row} has {shown(value)} in column {column}, which is not a number; "
-                "correct it, or leave out columns that are not part of the partition",
+                f"{what}: row {row} has {shown(value)} in column {shown(column)}, which is not a "
+                "number; correct it, or leave out columns that are not part of the partition",
                 row,
             ) from None
-    return values
+    return np.array(numbers, dtype=np.float64)

@@ -111,7 +111,6 @@ def test_damage_is_told_with_its_line(name, good, bad, line, saved):
         ),
         ("#doc name topic proportion ...\n0\t5\t0.2\t0.8\n1\t6\t0.7\t0.3\n", [0, 1]),
         ("0\ta\t1\t0.8\t0\t0.2\n1\tb\t0\t0.7\t1\t0.3\n", [0, 1]),
-        ("0\tfile:/a\t0.2\t0.8\n1\tfile:/b\t0.7\t0.3\n", [0, 1]),
     ],
 )
 def test_the_forms_of_proportions(text, ids, saved):
