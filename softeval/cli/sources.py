@@ -11,9 +11,9 @@ from softeval.options import parse_options
 from softeval.partitions.base import Partition
 
 FILE_HELP = (
-    "A file is delimited text, xlsx, npy, npz, .mat, .rds, .RData or JSON, or - for standard "
-    "input. Options for reading follow its name, as in pcm.csv:kind=possibilistic, "
-    "mass.csv:focal=F.csv or fits.RData:ecm."
+    "A file is delimited text, a workbook, JSON, a file of NumPy, MATLAB or R, or a clustering "
+    "tool's report; - is standard input. Options for reading follow its name, as in "
+    "pcm.csv:kind=possibilistic, mass.csv:focal=F.csv or fits.RData:ecm."
 )
 
 
