@@ -3,13 +3,14 @@
 import importlib
 from types import ModuleType
 
-from softeval.analysis.chance import chance
+from softeval.analysis.chance import Chance, chance
 from softeval.analysis.compare import compare
 from softeval.analysis.difference import difference
 from softeval.analysis.estimate import estimate
-from softeval.analysis.explain import explain
+from softeval.analysis.explain import Explanation, explain
 from softeval.analysis.pairwise import pairwise
 from softeval.analysis.scorer import make_scorer
+from softeval.analysis.validate import validate
 from softeval.errors import InputError, SoftevalError, SoftevalWarning, SolverError, TooLargeError
 from softeval.inputs.alignment import align
 from softeval.inputs.conversion import as_partition
@@ -25,6 +26,7 @@ from softeval.measures.orthopartition.entropy import logical_entropy
 from softeval.measures.orthopartition.nmi import soft_nmi
 from softeval.measures.orthopartition.purity import soft_purity
 from softeval.measures.orthopartition.rough_rand import coverage, lower_rand, rough_rand
+from softeval.measures.pair_counting.counts import PairCounts
 from softeval.measures.pair_counting.indices import (
     adjusted_rand_index,
     dice_index,
@@ -62,18 +64,22 @@ from softeval.partitions.hard import HardPartition
 from softeval.partitions.possibilistic import PossibilisticPartition
 from softeval.partitions.rough import RoughPartition
 from softeval.partitions.three_way import ThreeWayPartition
-from softeval.registry import list_formats, list_kinds, list_measures, measure_info
-from softeval.results import Bounds, Estimate
+from softeval.registry import MeasureInfo, list_formats, list_kinds, list_measures, measure_info
+from softeval.results import Bounds, Estimate, TransportResult
 
 __version__ = "0.2.0"
 
 __all__ = [
     "Bounds",
+    "Chance",
     "CredalPartition",
     "Estimate",
+    "Explanation",
     "FuzzyPartition",
     "HardPartition",
     "InputError",
+    "MeasureInfo",
+    "PairCounts",
     "ParsedFile",
     "Partition",
     "PossibilisticPartition",
@@ -84,6 +90,7 @@ __all__ = [
     "SolverError",
     "ThreeWayPartition",
     "TooLargeError",
+    "TransportResult",
     "adjusted_rand_index",
     "align",
     "as_partition",
@@ -135,6 +142,7 @@ __all__ = [
     "subset_similarity",
     "transport",
     "transport_distance",
+    "validate",
     "write",
     "xie_beni",
 ]

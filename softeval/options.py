@@ -53,12 +53,16 @@ def option_names(function: Function, skip: int) -> list[str]:
     ]
 
 
+def takes_option(function: Function, name: str, skip: int) -> bool:
+    """Whether the function takes this keyword, by name or among any."""
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in _parameters(function))
+    return takes_any or name in option_names(function, skip)
+
+
 def check_options(owner: str, given: Iterable[str], function: Function, skip: int) -> None:
     """Refuse an option that the function does not take, and list those that it does."""
-    if any(p.kind is p.VAR_KEYWORD for p in _parameters(function)):
-        return
-    known = option_names(function, skip)
     for name in given:
-        if name not in known:
+        if not takes_option(function, name, skip):
+            known = option_names(function, skip)
             offer = f"its options are: {', '.join(known)}" if known else "it takes none"
             raise InputError(f"{owner} has no option {shown(name)}; {offer}")

@@ -42,6 +42,7 @@ class MeasureInfo:
     # From the measure's inputs, what the estimate must reach, and the options.
     sampler: Callable[..., Any] | None = None
     has_own_region: bool = False
+    covered_only: bool = False
 
     @property
     def n_inputs(self) -> int:

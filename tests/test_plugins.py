@@ -110,9 +110,57 @@ def test_names_cannot_be_replaced():
     assert se.CredalPartition.kind == "credal"
 
 
+def test_a_plugin_takes_a_name_that_was_built_in_later(scratch_registry):
+    register = se.register_measure("xie_beni", bounds=(0, 9), greater_is_better=True)
+    with pytest.warns(se.SoftevalWarning, match="built-in measure 'xie_beni'"):
+        register(lambda r, c: 7)
+    with pytest.raises(se.InputError, match="exists already"):
+        register(lambda r, c: 8)
+    labels, X = {"p": [0, 0, 1, 1]}, [[0], [2], [10], [12]]
+    assert se.compare(labels["p"], labels, "xie_beni").loc["p", "xie_beni"] == 7
+    # The mean squared distance to a centre is 1, and the centres are 10 apart.
+    for measures in None, se.xie_beni:
+        assert se.validate(X, labels, measures).loc["p", "xie_beni"] == pytest.approx(0.01)
+
+
+def test_a_plugin_takes_the_name_of_a_format(scratch_registry, read):
+    with pytest.warns(se.SoftevalWarning, match="built-in format 'text'"):
+        se.register_format("text")(lambda file: [0, 1, 2])
+    assert read("y\n0\n1\n", format="text").n_objects == 3
+    assert read("y\n0\n1\n").n_objects == 2
+
+
+def test_a_plugin_has_a_sampler_and_several_intervals(scratch_registry):
+    def sampler(reference, candidate, *, error, confidence, rng, scale):
+        size = candidate.n_objects * scale
+        near = se.Estimate(value=size, low=size - error, high=size + error, confidence=confidence)
+        return None if size < 3 else {"size": near, "seed": rng}
+
+    @se.register_measure("sizes", bounds=(0, 99), greater_is_better=True, sampler=sampler)
+    def sizes(reference, candidate, scale=1):
+        return {"size": se.Estimate(value=0, low=-1, high=1, confidence=1), "seed": -1}
+
+    labels, rough = [0, 0, 1], [[1, 0], [1, 1], [0, 1]]
+    found = se.estimate(labels, rough, "sizes.size:region=upper", 0.5, confidence=0.9, scale=2)
+    assert found == se.Estimate(value=8, low=7.5, high=8.5, confidence=0.9)
+    assert se.estimate(labels, rough, "sizes.seed", rng=5).value == 5
+    assert se.estimate(labels, rough, "sizes.seed:region=lower").value == -1
+    row = se.compare(labels, {"p": rough}, "sizes").loc["p"].to_dict()
+    assert row == {"sizes.size": 0, "sizes.size_low": -1, "sizes.size_high": 1, "sizes.seed": -1}
+
+
+@pytest.mark.parametrize(
+    ("record", "message"),
+    [({"needs_data": True}, "n_partitions=1"), ({"region": "core"}, "hardened, lower, upper")],
+)
+def test_a_bad_record_is_refused(record, message):
+    with pytest.raises(se.InputError, match=message):
+        se.register_measure("flawed", bounds=(0, 1), greater_is_better=True, **record)
+
+
 @pytest.fixture(scope="module")
 def python_with_plugins(tmp_path_factory):
-    """Runs Python with the example plugin installed by pip, beside a broken one."""
+    """Runs Python with the example plugin installed by pip, beside a broken and an older one."""
     site = tmp_path_factory.mktemp("site")
     install = "pip install --quiet --no-deps --no-index --no-build-isolation --target"
     subprocess.run(
@@ -121,7 +169,13 @@ def python_with_plugins(tmp_path_factory):
     broken = site / "broken-1.dist-info"
     broken.mkdir()
     (broken / "METADATA").write_text("Name: broken\nVersion: 1\n")
-    (broken / "entry_points.txt").write_text("[softeval.measures]\nlost = no_such_module:f\n")
+    (broken / "entry_points.txt").write_text(
+        "[softeval.measures]\nlost = no_such_module:f\nold = older\n"
+    )
+    (site / "older.py").write_text(
+        "import softeval as se\n"
+        "se.register_measure('silhouette', bounds=(0, 9), greater_is_better=True)(lambda r, c: 7)"
+    )
 
     def run(*arguments):
         environment = {**os.environ, "PYTHONPATH": str(site)}
@@ -149,6 +203,13 @@ def test_a_broken_plugin_warns_and_the_others_load(python_with_plugins):
     done = python_with_plugins("-m", "softeval", "list")
     assert "the plugin 'lost' (no_such_module:f) failed to load" in done.stderr
     assert "cluster_cosine" in done.stdout
+
+
+def test_an_installed_plugin_wins_a_name_before_anything_is_listed(python_with_plugins):
+    script = "import softeval as se; print(se.chance([0, 1], [0, 1], 'silhouette').observed)"
+    done = python_with_plugins("-c", script)
+    assert done.stdout == "7.0\n"
+    assert "built-in measure 'silhouette'" in done.stderr
 
 
 def test_an_installed_plugin_conforms(python_with_plugins):

@@ -8,12 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from softeval.analysis.requests import Cells, Measure, Request, one_seed, only_cell, parse_request
+from softeval.analysis.cases import Case, aligned_case
+from softeval.analysis.requests import (
+    Cells,
+    Measure,
+    Request,
+    one_seed,
+    only_cell,
+    request_and_data,
+)
 from softeval.analysis.resampling import own_generator, repeated
 from softeval.arrays import Floats, Ints
 from softeval.errors import check_count
-from softeval.inputs.alignment import aligned_forms
-from softeval.partitions.credal import CredalPartition
 from softeval.results import Bounds, Estimate, as_estimate, value_of
 
 SHUFFLES = 999
@@ -59,6 +65,7 @@ def chance(
     *,
     n_shuffles: int = SHUFFLES,
     align: str | None = None,
+    X: Any = None,
     **options: Any,
 ) -> Chance:
     """Find the score expected when the objects are shuffled, and a p-value.
@@ -69,7 +76,7 @@ def chance(
     Parameters
     ----------
     reference, candidate
-        Anything that `as_partition` takes.
+        Anything that `as_partition` takes. The reference is None for a measure that needs none.
     measure
         A measure as text. Of one with several parts, name one, as in ``"transport.d1"``.
     rng
@@ -78,6 +85,8 @@ def chance(
         How many random orders to try. If the objects have no more orders than that, all are tried.
     align
         How objects are matched; see `align`.
+    X
+        The data, for a measure that needs them. The candidate is shuffled against them.
     **options
         More options of the measure.
 
@@ -91,12 +100,13 @@ def chance(
     >>> round(found.observed, 2), round(found.expected, 2), found.pvalue > 0.05
     (0.9, 0.9, True)
     """
-    request, seed = parse_request(measure, options), one_seed(rng)
+    request, X = request_and_data(measure, options, X)
+    seed = one_seed(rng)
     n_shuffles = check_count("n_shuffles", n_shuffles, FEWEST_SHUFFLES)
-    forms = aligned_forms(reference, candidate, align)
-    cells = request.evaluate(*forms, seed)
+    case = aligned_case(reference, candidate, X, align)
+    cells = request.cells(case, seed)
     only_cell("chance", cells)
-    return chances([(request, cells)], *forms, seed, n_shuffles).popitem()[1]
+    return chances([(request, cells)], case, seed, n_shuffles).popitem()[1]
 
 
 def shuffles_of_option(option: Any) -> int:
@@ -108,15 +118,14 @@ def shuffles_of_option(option: Any) -> int:
 
 def chances(
     scored: Sequence[tuple[Request, Cells]],
-    reference: CredalPartition,
-    candidate: CredalPartition,
+    case: Case,
     seed: int,
     n_shuffles: int,
 ) -> dict[str, Chance]:
     """For each cell that the requests gave. All see the same shuffles."""
     if not scored:
         return {}
-    n = reference.n_objects
+    n = case.candidate.n_objects
     is_every_order = n < 20 and math.factorial(n) <= n_shuffles + 1
     orders: Iterable[Ints]
     if is_every_order:
@@ -127,11 +136,9 @@ def chances(
         orders = (generator.permutation(n) for _ in range(n_shuffles))
 
     def score(order: Ints) -> Iterator[float]:
-        # The reference is the one to move, since it is usually the smaller.
-        shuffled = reference._take(order, reference._checked_ids)
+        shuffled = case.shuffled(order)
         for request, cells in scored:
-            of_two = request.info.n_partitions == 2
-            found = request.evaluate(shuffled, candidate, seed) if of_two else cells
+            found = request.cells(shuffled, seed) if request.info.n_inputs == 2 else cells
             yield from (value_of(found[column]) for column in cells)
 
     columns = iter(repeated(score, orders, n_shuffles, "shuffles").T)
@@ -142,12 +149,13 @@ def chances(
     }
 
 
+@np.errstate(invalid="ignore")  # an index may be infinite
 def _summary(
     cell: float | Estimate, shuffled: Floats, greater_is_better: bool | None, is_every_order: bool
 ) -> Chance:
     observed = as_estimate(cell)
     scores = np.append(shuffled, observed.value)
-    tie = _TIE * max(1.0, abs(observed.value))
+    tie = _TIE * max(1.0, abs(observed.value)) if math.isfinite(observed.value) else 0.0
     # Written so that a NaN counts against the candidate.
     as_high = np.mean(~(scores < observed.value - tie))
     as_low = np.mean(~(scores > observed.value + tie))

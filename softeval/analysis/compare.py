@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from softeval.analysis.cases import aligned_case, checked_data
 from softeval.analysis.chance import Chance, chances, shuffles_of_option
 from softeval.analysis.requests import (
     Cells,
     Measure,
     Precision,
+    Request,
     blaming,
     examined,
     named_partitions,
@@ -18,28 +20,53 @@ from softeval.analysis.requests import (
     parse_request,
 )
 from softeval.errors import InputError, shown
-from softeval.inputs.alignment import aligned_forms
+from softeval.measures.orthopartition.rough_rand import coverage
 from softeval.measures.sharing import sharing
+from softeval.registry import MEASURES
 from softeval.results import Estimate, value_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
 DEFAULT_MEASURES = ("rand_index", "jaccard_index", "soft_purity", "soft_nmi", "transport")
+# Those that are added where the data are given.
+DEFAULT_INDICES = ("fuzzy_silhouette", "xie_beni", "modified_partition_coefficient", "coverage")
 
 
 @dataclass(frozen=True)
 class Comparison:
     """The scores of each candidate, and the kinds that were read."""
 
-    reference_kind: str
+    reference_kind: str | None
     kinds: dict[Any, str]
     rows: dict[Any, Cells]
     chances: dict[Any, dict[str, Chance]]
+    # The request behind each column.
+    requests: dict[str, Request]
+    # Of each candidate, where some score is on the lower region.
+    coverages: dict[Any, float]
 
     def numbers(self) -> dict[Any, dict[str, float]]:
         """The rows, with more columns for the bounds of an estimate and for chance."""
         return {name: _numbers(cells, self.chances[name]) for name, cells in self.rows.items()}
+
+    def table(self) -> pd.DataFrame:
+        """What `compare` returns."""
+        import pandas as pd
+
+        rows = self.numbers()
+        table = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), tupleize_cols=False))
+        attrs = {
+            "reference_kind": self.reference_kind,
+            "kinds": self.kinds,
+            "confidence": {
+                name: {key: c.confidence for key, c in cells.items() if isinstance(c, Estimate)}
+                for name, cells in self.rows.items()
+            },
+            "coverage": self.coverages,
+        }
+        table.attrs = {key: value for key, value in attrs.items() if value}
+        return table
 
 
 def compare(
@@ -51,6 +78,7 @@ def compare(
     *,
     estimate: bool | float = False,
     chance: bool | int = False,
+    X: Any = None,
 ) -> pd.DataFrame:
     """Score candidates against a reference: a row for each candidate, a column for each value.
 
@@ -62,7 +90,8 @@ def compare(
         Partitions by name.
     measures
         Measures as text, such as ``"soft_nmi:method=sami"``. The default is ``rand_index``,
-        ``jaccard_index``, ``soft_purity``, ``soft_nmi`` and ``transport``.
+        ``jaccard_index``, ``soft_purity``, ``soft_nmi`` and ``transport``, and with X those of
+        `validate` too.
     align
         How objects are matched; see `align`.
     rng
@@ -73,12 +102,15 @@ def compare(
         Add what `chance` finds, in columns that end in ``_expected``, ``_expected_se`` and
         ``_pvalue``. A number is that of the shuffles. Since they take minutes for ``transport``,
         it is shuffled only if ``measures`` names it.
+    X
+        The data, for the measures that need them; see `validate`.
 
     Returns
     -------
     pandas.DataFrame
         A value with bounds has two more columns, ending in ``_low`` and ``_high``. ``attrs`` holds
         "reference_kind", the candidates' "kinds", and the "confidence" of each one's bounds.
+        Where a score is on the lower region, it also holds each one's "coverage".
 
     Examples
     --------
@@ -89,22 +121,9 @@ def compare(
     >>> table.attrs["kinds"]
     {'fcm': 'fuzzy'}
     """
-    import pandas as pd
-
-    comparison = score_candidates(reference, candidates, measures, align, rng, estimate, chance)
-    rows = comparison.numbers()
-    table = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), tupleize_cols=False))
-    table.attrs = {
-        "reference_kind": comparison.reference_kind,
-        "kinds": comparison.kinds,
-        "confidence": {
-            name: {
-                key: cell.confidence for key, cell in cells.items() if isinstance(cell, Estimate)
-            }
-            for name, cells in comparison.rows.items()
-        },
-    }
-    return table
+    return score_candidates(
+        reference, candidates, measures, align, rng, estimate, chance, X
+    ).table()
 
 
 def score_candidates(
@@ -115,36 +134,49 @@ def score_candidates(
     rng: Any,
     estimate: bool | float = False,
     chance: bool | int = False,
+    X: Any = None,
 ) -> Comparison:
     """`compare` without pandas. Every input is checked before any measure runs."""
-    unshuffled = "transport" if measures is None else None
-    if measures is None:
-        measures = DEFAULT_MEASURES
-    listed = [measures] if isinstance(measures, str) or callable(measures) else list(measures)
-    if not listed:
-        raise InputError("measures is empty; name at least one, or leave it out for the defaults")
     precision, seed = Precision.of_option(estimate), one_seed(rng)
-    requests = [replace(parse_request(measure), precision=precision) for measure in listed]
+    requests = [replace(r, precision=precision) for r in _requests(measures, reference, X)]
     n_shuffles = shuffles_of_option(chance)
-    truth = examined("the reference", reference)
+    truth = None if reference is None else examined("the reference", reference)
     partitions = named_partitions("candidates", candidates)
-    pairs = {}
+    data, cases = checked_data(X, partitions.values(), align), {}
     for name, partition in partitions.items():
         with blaming(shown(name)):
-            pairs[name] = aligned_forms(truth, partition, align)
+            cases[name] = aligned_case(truth, partition, data, align)
     kinds = {name: partition.kind for name, partition in partitions.items()}
-    comparison = Comparison(truth.kind, kinds, {}, {})
-    for name, forms in pairs.items():
+    comparison = Comparison(None if truth is None else truth.kind, kinds, {}, {}, {}, {})
+    for name, case in cases.items():
         scored = []
         with sharing():
             for request in requests:
                 with blaming(f"{request.info.name} of {shown(name)}"):
-                    scored.append((request, request.evaluate(*forms, seed)))
+                    scored.append((request, request.cells(case, seed)))
         comparison.rows[name] = {key: cell for _, cells in scored for key, cell in cells.items()}
-        tested = [score for score in scored if n_shuffles and score[0].text != unshuffled]
+        comparison.requests.update({key: request for request, cells in scored for key in cells})
+        if any(request.is_on_lower_region for request in requests):
+            comparison.coverages[name] = coverage(case.candidate)
+        # Shuffling a measure that draws takes minutes, so it must be asked for by name.
+        tested = [s for s in scored if n_shuffles and not (measures is None and s[0].draws)]
         with blaming(f"chance for {shown(name)}"):
-            comparison.chances[name] = chances(tested, *forms, seed, n_shuffles)
+            comparison.chances[name] = chances(tested, case, seed, n_shuffles)
     return comparison
+
+
+def _requests(measures: Any, reference: Any, X: Any) -> list[Request]:
+    if measures is None:
+        names = [] if reference is None and X is not None else list(DEFAULT_MEASURES)
+        names += [] if X is None else DEFAULT_INDICES
+        measures = [MEASURES.built_in(name).function for name in names]
+    listed = [measures] if isinstance(measures, str) or callable(measures) else list(measures)
+    if not listed:
+        raise InputError("measures is empty; name at least one, or leave it out for the defaults")
+    requests = [parse_request(measure) for measure in listed]
+    for request in requests:
+        request.check_inputs(reference, X)
+    return requests
 
 
 def _numbers(cells: Cells, by_chance: dict[str, Chance]) -> dict[str, float]:

@@ -6,18 +6,19 @@ varies about the truth, and the shift of that mean shows the measure's bias.
 """
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from softeval.analysis.requests import Measure, blaming, one_seed, parse_request
+from softeval.analysis.cases import Case, aligned_case, checked_data
+from softeval.analysis.margins import margins
+from softeval.analysis.requests import Measure, blaming, one_seed, only_cell, request_and_data
 from softeval.analysis.resampling import own_generator, repeated
 from softeval.arrays import Floats, Ints
 from softeval.errors import InputError, check_count, check_share, held_warnings, warn
-from softeval.inputs import alignment
 from softeval.inputs.conversion import as_partition
-from softeval.partitions.credal import CredalPartition
-from softeval.results import Bounds, Estimate, as_estimate, value_of
+from softeval.results import Estimate, as_estimate, value_of
 
 _FEWEST_OBJECTS = 4
 _FEWEST_RESAMPLES = 10
@@ -33,6 +34,7 @@ def difference(
     confidence: float = 0.95,
     n_resamples: int = 200,
     align: str | None = None,
+    X: Any = None,
     **options: Any,
 ) -> Estimate:
     """Estimate the first candidate's score less the second's, with a confidence interval.
@@ -45,7 +47,7 @@ def difference(
     Parameters
     ----------
     reference, first, second
-        Anything that `as_partition` takes.
+        Anything that `as_partition` takes. The reference is None for a measure that needs none.
     measure
         A measure as text. Of one with several parts, name one, as in ``"transport.d1"``.
     rng
@@ -56,6 +58,8 @@ def difference(
         On how many random halves of the objects both candidates are scored.
     align
         How objects are matched; see `align`. With "common", those that all three have are kept.
+    X
+        The data, for a measure that needs them.
     **options
         More options of the measure.
 
@@ -68,34 +72,35 @@ def difference(
     >>> 0 < gap.low < gap.value < gap.high
     True
     """
-    request, seed = parse_request(measure, options), one_seed(rng)
-    confidence = check_share("confidence", confidence)
-    n_resamples = check_count("n_resamples", n_resamples, _FEWEST_RESAMPLES)
+    request, X = request_and_data(measure, options, X)
+    seed, confidence = one_seed(rng), check_share("confidence", confidence)
+    n_splits = (check_count("n_resamples", n_resamples, _FEWEST_RESAMPLES) + 1) // 2
     if request.info.greater_is_better is None:
         raise InputError(f"{request.info.name} ranks nothing, so a gap in it has no interval")
-    forms = _aligned(reference, first, second, align)
-    n = forms[0].n_objects
+    request.check_inputs(reference, X)
+    cases = _aligned(reference, first, second, X, align)
+    n = cases[0].candidate.n_objects
     if n < _FEWEST_OBJECTS:
         raise InputError(f"there are {n} objects, and resampling needs {_FEWEST_OBJECTS} at least")
 
-    def scores(truth: CredalPartition, *candidates: CredalPartition) -> list[float | Estimate]:
-        return [request.one_number("difference", truth, form, seed) for form in candidates]
+    def score(case: Case) -> float | Estimate:
+        return only_cell("difference", request.cells(case, seed))
 
     def scores_of_half(rows: Ints) -> list[float]:
-        return list(map(value_of, scores(*(form._take(rows, None) for form in forms))))
+        return [value_of(score(case.take(rows))) for case in cases]
 
-    one, other = map(as_estimate, scores(*forms))
+    one, other = (as_estimate(score(case)) for case in cases)
     gap = one.value - other.value
     if math.isnan(gap):
         return Estimate(value=gap, low=gap, high=gap, confidence=confidence)
-    generator = own_generator(seed)
-    halves = (np.sort(generator.permutation(n)[: n // 2]) for _ in range(n_resamples))
-    gaps = np.subtract(*repeated(scores_of_half, halves, n_resamples, "resamples").T)
+    wholes = np.array([one.value, other.value])
+    halves = repeated(scores_of_half, _halves(n, n_splits, seed), 2 * n_splits, "resamples")
     widest = request.info.bounds[1] - request.info.bounds[0]
-    if not np.isfinite(gaps).all():
-        warn("the measure is undefined on some halves of the objects, so the interval is trivial")
+    if trouble := _trouble(wholes, halves, widest):
+        warn(f"{request.info.name} {trouble}, so the interval is trivial")
         return Estimate(value=gap, low=-widest, high=widest, confidence=confidence)
-    below, above = _margins(gap, gaps, n, confidence)
+    candidates = cases[0].candidate, cases[1].candidate
+    below, above = margins(candidates, wholes, halves, widest, confidence)
     # Where the scores are estimates themselves, their own bounds come on top.
     low, high = one.low - other.high - below, one.high - other.low + above
     if abs(gap) <= widest:  # the range is that of the default options
@@ -103,25 +108,40 @@ def difference(
     return Estimate(value=gap, low=low, high=high, confidence=confidence)
 
 
-def _margins(gap: float, halves: Floats, n: int, confidence: float) -> Bounds:
-    """How far the interval reaches below and above the gap."""
-    from scipy.special import stdtrit
-
-    error = halves.std(ddof=1) * math.sqrt((n // 2) / (n - n // 2))
-    freedom = 1 / (1 / (len(halves) - 1) + 1 / (n - 1))
-    margin = stdtrit(freedom, (1 + confidence) / 2) * error
-    bias = halves.mean() - gap
-    return Bounds(float(margin + max(bias, 0)), float(margin + max(-bias, 0)))
+def _halves(n: int, n_splits: int, seed: int) -> Iterator[Ints]:
+    """Both halves of each split. Their errors cancel in the mean, which leaves only the bias."""
+    generator = own_generator(seed)
+    for _ in range(n_splits):
+        yield from np.sort(generator.permutation(n)[: n // 2 * 2].reshape(2, -1))
 
 
-def _aligned(reference: Any, first: Any, second: Any, by: str | None) -> list[CredalPartition]:
+def _trouble(wholes: Floats, halves: Floats, widest: float) -> str | None:
+    if not (np.isfinite(wholes).all() and np.isfinite(halves).all()):
+        return "is undefined or infinite on some halves of the objects"
+    is_halved = np.abs(halves.mean(axis=0) - wholes / 2) < 0.1 * np.abs(wholes)
+    if math.isinf(widest) and is_halved.all():
+        return "grows with the number of objects and has no value in a population"
+    return None
+
+
+def _aligned(reference: Any, first: Any, second: Any, X: Any, by: str | None) -> list[Case]:
+    """A case for each candidate, with the same objects in the same order."""
     with blaming("the reference"):
-        truth = as_partition(reference)
+        truth = None if reference is None else as_partition(reference)
     with blaming("the first candidate"):
-        kept, one = alignment.aligned_forms(truth, first, by)
+        first = as_partition(first)
     with blaming("the second candidate"):
-        kept, other = alignment.aligned_forms(kept if by == "common" else truth, second, by)
-    if kept.n_objects < one.n_objects:
+        second = as_partition(second)
+    data = checked_data(X, [first, second], by)
+    with blaming("the first candidate"):
+        one = aligned_case(truth, first, data, by)
+    if truth is None or by == "common":
+        # Without a reference, the first candidate sets the order.
+        frame = one.candidate if one.reference is None else one.reference
+        truth = first if truth is None and by != "common" else frame
+    with blaming("the second candidate"):
+        other = aligned_case(truth, second, data, by)
+    if other.candidate.n_objects < one.candidate.n_objects:
         with held_warnings():  # the objects that this drops were named just now
-            one = alignment.aligned_forms(kept, one, by)[1]
-    return [form._take(None, None) for form in (kept, one, other)]
+            one = aligned_case(other.reference, one.candidate, one.data, by)
+    return [case.take(None) for case in (one, other)]

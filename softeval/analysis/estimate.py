@@ -1,10 +1,11 @@
-"""A measure from sampled pairs."""
+"""A measure from a sample."""
 
 from dataclasses import replace
 from typing import Any
 
-from softeval.analysis.requests import Measure, Precision, one_seed, parse_request
-from softeval.inputs.alignment import aligned_forms
+from softeval.analysis.cases import aligned_case
+from softeval.analysis.requests import Measure, Precision, one_seed, only_cell, request_and_data
+from softeval.errors import warn
 from softeval.results import Estimate, as_estimate
 
 
@@ -16,17 +17,20 @@ def estimate(
     rng: Any = None,
     *,
     confidence: float = 0.95,
+    align: str | None = None,
+    X: Any = None,
     **options: Any,
 ) -> Estimate:
     """Estimate a measure over pairs from a sample of them, at a cost that does not grow as n².
 
     Where the exact value is as cheap, because it has a closed form or the pairs are few, it is
-    returned with ``low == high`` and a confidence of 1.
+    returned with ``low == high`` and a confidence of 1. A measure without a sampler is computed
+    as usual, with its own bounds if it has any.
 
     Parameters
     ----------
     reference, candidate
-        Anything that `as_partition` takes.
+        Anything that `as_partition` takes. The reference is None for a measure that needs none.
     measure
         The measure as text, such as ``"jaccard_index:method=campello"`` or ``"pair_counts.a"``.
     error
@@ -36,6 +40,10 @@ def estimate(
         A seed or a NumPy generator.
     confidence
         The probability, at least, that the interval holds the exact value.
+    align
+        How objects are matched; see `align`.
+    X
+        The data, for a measure that needs them.
     **options
         More options of the measure, such as a function for ``metric``.
 
@@ -47,7 +55,18 @@ def estimate(
     >>> found.high - found.low <= 0.02, found.confidence
     (True, 0.95)
     """
-    request = parse_request(measure, options)
-    request = replace(request, precision=Precision.checked(error, confidence))
-    forms = aligned_forms(reference, candidate)
-    return as_estimate(request.one_number("estimate", *forms, one_seed(rng)))
+    request, X = request_and_data(measure, options, X)
+    precision = Precision.checked(error, confidence)
+    if request.info.sampler is None and request.takes("confidence"):
+        request = replace(request, options={"confidence": confidence, **request.options})
+    cells = replace(request, precision=precision).cells(
+        aligned_case(reference, candidate, X, align), one_seed(rng)
+    )
+    found = as_estimate(only_cell("estimate", cells))
+    reached = max(found.high - found.value, found.value - found.low)
+    if request.info.sampler is None and reached > precision.error:
+        warn(
+            f"{request.info.name} sets its own bounds, which give an error of {reached:.2g} only; "
+            "its options may narrow them"
+        )
+    return found

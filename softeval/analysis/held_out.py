@@ -44,6 +44,21 @@ def held_out_partition(estimator: Any, X: Any) -> Partition:
     return _of_nearest(model, fitted, X)
 
 
+def check_usable_as_data(estimator: Any, X: Any, wants_pairs: bool) -> None:
+    """Keep an index from reading precomputed values as features, or as those of other objects."""
+    first = _first_step(estimator)
+    if not _takes_pairs(first):
+        return
+    values = X.toarray() if sparse.issparse(X) else np.asarray(X, dtype=float)
+    is_square = values.ndim == 2 and values.shape[0] == values.shape[1]
+    if not (wants_pairs and is_square and _are_close(values, values.T)):
+        raise InputError(
+            f"{type(first).__name__} takes a precomputed X, which holds no features; use a "
+            "measure with metric=precomputed, and score the objects that were fitted, as with "
+            "cv=[(rows, rows)]"
+        )
+
+
 def _refitted(estimator: Any, X: Any) -> Partition:
     """The fitted partition is of other objects, even if they are as many as those of X."""
     from sklearn.base import clone

@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Any
 from softeval.analysis.requests import (
     Measure,
     Precision,
+    Request,
     blaming,
     named_partitions,
     one_seed,
     parse_request,
 )
-from softeval.errors import shown
+from softeval.errors import InputError, shown
 from softeval.inputs.alignment import aligned_forms
+from softeval.measures.orthopartition.rough_rand import coverage
 from softeval.results import Estimate, value_of
 
 if TYPE_CHECKING:
@@ -26,9 +28,11 @@ if TYPE_CHECKING:
 class Square:
     """The score of each column against each row, and the kinds that were read."""
 
-    measure: str
+    request: Request
     kinds: dict[Any, str]
     rows: dict[Any, dict[Any, float | Estimate]]
+    # Of the column, among the objects that it shares with the row. Empty unless it matters.
+    coverages: dict[Any, dict[Any, float]]
 
 
 def pairwise(
@@ -54,7 +58,8 @@ def pairwise(
     -------
     pandas.DataFrame
         ``attrs`` holds "kinds" and "measure". For a measure with bounds it also holds "low",
-        "high" and "confidence", each as ``{row: {column: number}}``.
+        "high" and "confidence", each as ``{row: {column: number}}``. So is the column's
+        "coverage", for a score on the lower region.
 
     Examples
     --------
@@ -69,7 +74,7 @@ def pairwise(
     names = pd.Index(list(square.rows), tupleize_cols=False)
     values = [[value_of(cell) for cell in row.values()] for row in square.rows.values()]
     table = pd.DataFrame(values, index=names, columns=names)
-    table.attrs = {"kinds": square.kinds, "measure": square.measure}
+    table.attrs = {"kinds": square.kinds, "measure": square.request.text}
     for field in ("low", "high", "confidence"):
         numbers = {
             name: {
@@ -79,6 +84,8 @@ def pairwise(
         }
         if any(numbers.values()):
             table.attrs[field] = numbers
+    if square.coverages:
+        table.attrs["coverage"] = square.coverages
     return table
 
 
@@ -91,10 +98,14 @@ def score_pairs(
 ) -> Square:
     """`pairwise` without pandas. It computes the diagonal too, which need not be perfect."""
     request = replace(parse_request(measure), precision=Precision.of_option(estimate))
+    if request.info.needs_data:
+        raise InputError(f"{request.info.name} scores a partition by the data; use validate")
     seed = one_seed(rng)
     named = named_partitions("partitions", partitions)
     # Claims are made for the default options only.
     is_symmetric = "symmetric" in request.info.properties and not request.options
+    is_symmetric &= not request.is_on_lower_region
+    coverages: dict[Any, dict[Any, float]] = {}
     rows: dict[Any, dict[Any, float | Estimate]] = {}
     for name, reference in named.items():
         row = {}
@@ -105,5 +116,7 @@ def score_pairs(
             with blaming(f"{shown(name)} against {shown(other)}"):
                 forms = aligned_forms(reference, candidate, align)
                 row[other] = request.one_number("pairwise", *forms, seed)
+            if request.is_on_lower_region:
+                coverages.setdefault(name, {})[other] = coverage(forms[1])
         rows[name] = row
-    return Square(request.text, {name: partition.kind for name, partition in named.items()}, rows)
+    return Square(request, {name: p.kind for name, p in named.items()}, rows, coverages)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, NamedTuple, Self
 
+from softeval.analysis.cases import Case
 from softeval.errors import (
     InputError,
     SoftevalError,
@@ -18,7 +19,7 @@ from softeval.errors import (
     warn,
 )
 from softeval.inputs.conversion import as_partition
-from softeval.options import check_options, option_names, parse_options
+from softeval.options import check_options, option_names, parse_options, takes_option
 from softeval.partitions.base import Partition
 from softeval.partitions.diagnosis import signs_of_collapse
 from softeval.partitions.hard import HardPartition
@@ -67,9 +68,36 @@ class Request:
         given = None if self.info.has_own_region else self.options.get("region")
         return self.info.region if given is None else str(given)
 
+    @property
+    def is_on_lower_region(self) -> bool:
+        """Whether the score means little without the candidate's coverage."""
+        return self.region == "lower" or (self.region is None and self.info.covered_only)
+
+    @property
+    def draws(self) -> bool:
+        """Whether the measure takes a seed."""
+        return self.takes("rng")
+
+    def takes(self, option: str) -> bool:
+        """Whether the measure names this option."""
+        return option in option_names(self.info.function, skip=self.info.n_inputs)
+
+    def cells(self, case: Case, seed: int) -> Cells:
+        """`evaluate` for a case."""
+        return self.evaluate(case.reference, case.candidate, seed, case.data)
+
+    def check_inputs(self, reference: Any, X: Any) -> None:
+        """Refuse a measure that reads what is missing."""
+        name = self.info.name
+        if self.info.needs_data and X is None:
+            raise InputError(f"{name} needs the data; give X= (--data), or use validate")
+        if self.info.n_partitions == 2 and reference is None:
+            raise InputError(f"{name} needs a reference; give one, or use another measure")
+
     def evaluate(self, reference: Any, candidate: Any, seed: int, X: Any = None) -> Cells:
         """The result's parts by column. What the measure does not read may be None."""
-        inputs = self._inputs(reference, candidate, X)
+        self.check_inputs(reference, X)
+        inputs = (X if self.info.needs_data else reference, candidate)[-self.info.n_inputs :]
         parts = self._estimated(inputs, seed) or self._called(inputs, seed)
         if self.part is None:
             return {f"{self.text}.{name}" if name else self.text: v for name, v in parts.items()}
@@ -87,22 +115,14 @@ class Request:
     def check_one_number(self, user: str) -> None:
         """Try the measure on four objects, so that a mistake shows before any long work."""
         labels = HardPartition([0, 0, 1, 1])._form
+        # These rows serve as features and as precomputed distances.
+        distances = [[abs(x - y) for x in (0, 1, 4, 6)] for y in (0, 1, 4, 6)]
         with held_warnings():
-            self.one_number(user, labels, labels, seed=0)
-
-    def _inputs(self, reference: Any, candidate: Any, X: Any) -> tuple[Any, ...]:
-        name = self.info.name
-        if self.info.needs_data:
-            if X is None:
-                raise InputError(f"{name} needs the data; give X=, or use validate")
-            return X, candidate
-        if self.info.n_partitions == 2 and reference is None:
-            raise InputError(f"{name} needs a reference; give one, or use another measure")
-        return (reference, candidate)[-self.info.n_partitions :]
+            self.one_number(user, labels, labels, seed=0, X=distances)
 
     def _called(self, inputs: tuple[Any, ...], seed: int) -> Cells:
         function, options = self.info.function, self.options
-        if "rng" in option_names(function, skip=len(inputs)):
+        if self.draws:
             options = {"rng": seed, **options}
         return parts_of(function(*inputs, **options))
 
@@ -138,6 +158,15 @@ def parse_request(measure: Measure, more_options: Mapping[str, Any] | None = Non
     if not info.has_own_region and options.get("region") is not None:
         check_choice("region", options["region"], REGIONS)
     return Request(text, info, options, part if dot else None)
+
+
+def request_and_data(measure: Measure, options: Mapping[str, Any], X: Any) -> tuple[Request, Any]:
+    """For a function with ``X=`` beside the measure's options, one of which may be named X."""
+    request = parse_request(measure, options)
+    is_option = takes_option(request.info.function, "X", skip=request.info.n_inputs)
+    if X is not None and is_option and not request.info.needs_data:
+        return parse_request(measure, {**options, "X": X}), None
+    return request, X
 
 
 def _record_of(function: object) -> MeasureInfo:

@@ -1,6 +1,8 @@
 """Arguments in, exit status out."""
 
 import argparse
+import codecs
+import errno
 import importlib
 import io
 import os
@@ -8,13 +10,15 @@ import pkgutil
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from softeval import __version__
 from softeval.cli import commands
 from softeval.cli.formats import render
 from softeval.errors import InputError, SoftevalError, SoftevalWarning, SolverError
 from softeval.escaping import printable
+
+_OUTPUT_ERRORS = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -39,16 +43,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     for backend in ("PYTORCH", "JAX", "CUPY", "TENSORFLOW"):
         os.environ.setdefault(f"POT_BACKEND_DISABLE_{backend}", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        codecs.register_error("softeval", _spelled_out)
+        sys.stdout.reconfigure(errors="softeval")
     try:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", SoftevalWarning)
-            arguments = _parser().parse_args(argv)
-            report = arguments.run(arguments)
-        for message in dict.fromkeys(str(warning.message) for warning in caught):
-            _complain("warning", message)
-        if report is not None:
-            print(render(report, arguments.format), flush=True)
+        try:
+            _run(argv)
+        finally:
+            print(end="", flush=True)  # so that a failure to write shows here, after --help too
     except SoftevalError as error:
         _complain("error", str(error))
         return 1 if isinstance(error, SolverError) else 2
@@ -57,11 +58,32 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in _OUTPUT_ERRORS:
+            raise
+        if error.errno != errno.EPIPE:  # a reader that has seen enough needs no message
+            _complain("error", f"cannot write {error.filename or 'the output'}: {error.strerror}")
         # Python flushes again on exit, and would print a traceback.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     return 0
+
+
+def _run(argv: Sequence[str] | None) -> None:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", SoftevalWarning)
+        arguments = _parser().parse_args(argv)
+        report = arguments.run(arguments)
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        _complain("warning", message)
+    if report is not None:
+        print(render(report, arguments.format))
+
+
+def _spelled_out(error: Any) -> tuple[str, int]:
+    """What the output's encoding lacks: arrows in ASCII, and anything else by its code."""
+    text = error.object[error.start : error.end].replace("↑", "^").replace("↓", "v")
+    return text.encode("ascii", "backslashreplace").decode(), error.end
 
 
 def _complain(level: str, message: str) -> None:

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
 
+from softeval.analysis.chance import SHUFFLES
 from softeval.cli.formats import FORMATS
 from softeval.cli.sources import FILE_HELP
 from softeval.errors import InputError, check_share
@@ -13,7 +14,10 @@ from softeval.inputs.alignment import ALIGNMENTS
 Commands: TypeAlias = Any
 T = TypeVar("T")
 
-SCORING_HELP = f"{FILE_HELP} A measure takes options in the same way, as in soft_nmi:method=sami."
+SCORING_HELP = (
+    f"{FILE_HELP} A measure takes options in the same way, as in soft_nmi:method=sami or "
+    "adjusted_rand_index:region=lower."
+)
 
 
 def add_command(
@@ -51,6 +55,17 @@ def add_scoring(parser: ArgumentParser, measure_help: str) -> None:
         "--error", type=float, metavar="E", help="the error of --estimate; default: 0.001"
     )
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+
+
+def add_chance(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--chance",
+        action="store_true",
+        help="add the value expected when the objects are shuffled, and a p-value",
+    )
+    parser.add_argument(
+        "--shuffles", type=int, metavar="N", help=f"for --chance; default: {SHUFFLES}"
+    )
 
 
 def estimate_option(arguments: Namespace) -> bool | float:

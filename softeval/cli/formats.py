@@ -3,14 +3,32 @@
 import io
 import json
 import math
-from collections.abc import Iterable, Mapping
-from typing import Any
+import textwrap
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
 from softeval.cli.report import Report, Table, cell_text
 from softeval.escaping import latex, markdown, printable
 from softeval.io.tabular import csv_text, latex_tabular
 
 FORMATS = ("table", "csv", "json", "markdown", "latex")
+_NOTE_WIDTHS = range(100, 130)
+
+
+class _Style(NamedTuple):
+    """How a format for people writes text, numbers and marks."""
+
+    escape: Callable[[str], str]
+    number: Callable[[str], str]
+    # Indexed by whether greater is better.
+    arrows: tuple[str, str]
+    best: str
+    best_name: str
+
+
+_TERMINAL = _Style(printable, str, ("↓", "↑"), "{}*", "*")
+_MARKDOWN = _Style(markdown, str, ("↓", "↑"), "**{}**", "bold")
+_LATEX = _Style(latex, latex, (r"$\downarrow$", r"$\uparrow$"), r"\textbf{{{}}}", "bold")
 
 
 def render(report: Report, style: str) -> str:
@@ -32,38 +50,66 @@ def _finite(data: Any) -> Any:
     return None if isinstance(data, float) and not math.isfinite(data) else data
 
 
+def _marked(table: Table, style: _Style) -> list[list[str]]:
+    """The header and the rows as text, with each column's direction and best value."""
+    ways, best = table.directions, table.best_cells()
+    header = [
+        f"{style.escape(name)} {style.arrows[ways[name]]}" if name in ways else style.escape(name)
+        for name in table.header
+    ]
+    rows = [
+        [style.escape(c) if isinstance(c, str) else style.number(cell_text(c)) for c in row]
+        for row in table.rows
+    ]
+    for row, column in best:
+        rows[row][column] = style.best.format(rows[row][column])
+    return [header, *rows]
+
+
+def _notes(table: Table, style: _Style) -> list[str]:
+    """The lines below the table."""
+    marks = [
+        f"{style.arrows[way]} {word} is better"
+        for way, word in ((True, "higher"), (False, "lower"))
+        if way in table.directions.values()
+    ]
+    marks += [f"{style.best_name} marks the best"] if table.best_cells() else []
+    key = f"{', '.join(marks)}. {table.hint}" if marks else table.hint
+    return [line for line in (key.strip(), style.escape(table.meanings), table.legend()) if line]
+
+
 def _terminal(table: Table) -> str:
     from rich.console import Console
     from rich.table import Table as Grid
     from rich.text import Text
 
+    header, *rows = _marked(table, _TERMINAL)
     grid = Grid(box=None, pad_edge=False)
-    for name in table.header:
-        grid.add_column(Text(printable(name)), no_wrap=True)
-    for row in table.rows:
-        grid.add_row(*(Text(printable(cell_text(cell))) for cell in row))
+    for name in header:
+        grid.add_column(Text(name), no_wrap=True)
+    for row in rows:
+        grid.add_row(*map(Text, row))
     # Never cut or fold a number to fit the terminal.
     stream = io.StringIO()
     Console(file=stream, width=1_000_000, height=25, color_system=None).print(grid)
     lines = [line.rstrip() for line in stream.getvalue().splitlines()]
-    return _paragraphs([printable(table.title), "\n".join(lines), table.legend()])
+    width = min(max(_NOTE_WIDTHS.start, *map(len, lines)), _NOTE_WIDTHS.stop)
+    notes = [textwrap.fill(note, width) for note in _notes(table, _TERMINAL)]
+    return _paragraphs([printable(table.title), "\n".join(lines), "\n".join(notes)])
 
 
 def _markdown(table: Table) -> str:
+    header, *body = _marked(table, _MARKDOWN)
     rule = ["---:" if is_numeric else "---" for is_numeric in table.is_numeric()]
-    body = [
-        [markdown(c) if isinstance(c, str) else cell_text(c) for c in row] for row in table.rows
-    ]
-    rows = [list(map(markdown, table.header)), rule, *body]
-    grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    return _paragraphs([markdown(table.title), grid, table.legend()])
+    grid = "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *body])
+    return _paragraphs([markdown(table.title), grid, "\n".join(_notes(table, _MARKDOWN))])
 
 
 def _latex(table: Table) -> str:
-    """The title and the legend are comments."""
+    """The title and the notes are comments."""
     alignment = "".join("r" if is_numeric else "l" for is_numeric in table.is_numeric())
-    rows = ([latex(cell_text(cell)) for cell in row] for row in (table.header, *table.rows))
-    return latex_tabular(rows, alignment, map(latex, (table.title, table.legend())))
+    comments = [latex(table.title), *_notes(table, _LATEX)]
+    return latex_tabular(_marked(table, _LATEX), alignment, comments)
 
 
 def _paragraphs(texts: Iterable[str]) -> str:

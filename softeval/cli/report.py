@@ -1,10 +1,12 @@
 """What a command has to say, before any format is chosen."""
 
+import math
 from collections.abc import Mapping, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
-from softeval.results import Estimate
+from softeval.results import Estimate, as_estimate
 
 Cell = str | float | Estimate
 
@@ -15,6 +17,10 @@ class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     title: str = ""
+    # For each column of scores, whether greater is better.
+    directions: Mapping[str, bool] = MappingProxyType({})
+    hint: str = ""
+    meanings: str = ""
 
     @classmethod
     def of(cls, records: Sequence[Mapping[str, Cell]], title: str = "") -> Self:
@@ -22,7 +28,18 @@ class Table(NamedTuple):
         return cls(header, [[record.get(key, "") for key in header] for record in records], title)
 
     def is_numeric(self) -> list[bool]:
-        return [not isinstance(cell, str) for cell in self.rows[0]]
+        return [
+            any(not isinstance(c, str) for c in cells) for cells in zip(*self.rows, strict=True)
+        ]
+
+    def best_cells(self) -> set[tuple[int, int]]:
+        """The row and column of each best score, and of those that cannot be told from it."""
+        return {
+            (row, column)
+            for column, name in enumerate(self.header)
+            if name in self.directions
+            for row in _best_rows([cells[column] for cells in self.rows], self.directions[name])
+        }
 
     def legend(self) -> str:
         """What the brackets mean, if there are any."""
@@ -42,6 +59,20 @@ class Report(NamedTuple):
     tables: Sequence[Table]
     flat: Table
     data: Mapping[str, Any]
+
+
+def _best_rows(cells: list[Cell], greater_is_better: bool) -> list[int]:
+    """Scores that print alike are equal. Where all are equal, none is best."""
+    sign = 1 if greater_is_better else -1
+    scores = {row: as_estimate(c) for row, c in enumerate(cells) if not isinstance(c, str)}
+    merits = {
+        row: sorted(round(sign * end, 4) for end in (score.low, score.high))
+        for row, score in scores.items()
+        if not math.isnan(score.value)
+    }
+    surely_reached = max((low for low, _ in merits.values()), default=math.inf)
+    best = [row for row, (_, high) in merits.items() if high >= surely_reached > -math.inf]
+    return best if len(best) < len(cells) else []
 
 
 def cell_text(cell: Cell) -> str:

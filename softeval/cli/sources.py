@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from softeval.errors import InputError
+from softeval.inputs.data import Data
 from softeval.io.loading import STANDARD_INPUT
 from softeval.io.reading import read
 from softeval.options import parse_options
@@ -24,6 +25,22 @@ def read_sources(texts: Iterable[str]) -> dict[str, Partition]:
 def read_source(text: str) -> Partition:
     path, options = split_source(text)
     return read(path, **options)
+
+
+def read_data(text: str) -> tuple[Data, str]:
+    """The features in a file, read as a study's data set is, and a line that describes them."""
+    from softeval.study.datasets import read_features
+
+    path, options = split_source(text)
+    if "name" in options:
+        options["part"] = options.pop("name")
+    if "drop" in options:
+        drop = options["drop"]
+        options["drop"] = drop.split(",") if isinstance(drop, str) else [drop]
+    data, steps = read_features({**options, "path": path})
+    n_objects, n_features = data.values.shape
+    facts = ", ".join([f"{n_objects} objects", f"{n_features} features", *steps])
+    return data, f"data: {text} ({facts})"
 
 
 def split_source(text: str) -> tuple[str, dict[str, Any]]:

@@ -1,7 +1,7 @@
 """The data X that a validity index reads: checked once, and kept in step with the objects."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,9 @@ class Data:
 
     values: Floats
     ids: Ids | None = None
-    columns: Any = None
+    # What was amiss with the names in a DataFrame. Each matters only in some uses.
+    has_reordered_columns: bool = False
+    has_repeated_ids: bool = False
     # The row of `values` for each object, or None for all in their order.
     rows: Ints | None = None
 
@@ -35,9 +37,9 @@ class Data:
 
     def take(self, rows: Ints | None, ids: Ids | None = None) -> "Data":
         """The given objects (None for all) under new ids."""
-        if rows is None or self.rows is None:
-            return Data(self.values, ids, self.columns, self.rows if rows is None else rows)
-        return Data(self.values, ids, self.columns, self.rows[rows])
+        if self.rows is not None:
+            rows = self.rows if rows is None else self.rows[rows]
+        return replace(self, ids=ids, rows=rows, has_repeated_ids=False)
 
     def array(self, options: Mapping[str, Any]) -> Floats:
         """What a measure with these options gets, read-only."""
@@ -56,9 +58,9 @@ class Data:
                 f"a precomputed X needs a row and a column for each object, not {n_rows} x "
                 f"{n_columns}; give the distances among the objects of the partition"
             )
-        if self.columns is not None:
+        if self.has_reordered_columns:
             raise InputError(
-                f"the columns of the precomputed X ({some(self.columns)}) are in another order "
+                "the columns of the precomputed X are in another order "
                 "than its rows; put both in one order"
             )
 
@@ -79,8 +81,8 @@ def as_data(X: Any) -> Data:
     if array.ndim != 2 or not array.size:
         raise InputError(f"X needs a row of numbers for each object, not the shape {array.shape}")
     index = index_ids(X)
-    # A resampled DataFrame repeats its index, which then names nothing.
-    ids = check_ids(index, len(array)) if index is not None and index.is_unique else None
+    is_repeated = index is not None and not index.is_unique  # as after concat or a resample
+    ids = None if is_repeated else check_ids(index, len(array))
     names = list(getattr(X, "columns", range(array.shape[1])))
 
     def place(row: int, column: int) -> str:
@@ -100,7 +102,8 @@ def as_data(X: Any) -> Data:
             "that object or column",
             row,
         )
-    return Data(values, ids, names if _are_reordered(names, X) else None)
+    is_reordered = _are_reordered(names, X)
+    return Data(values, ids, has_reordered_columns=is_reordered, has_repeated_ids=is_repeated)
 
 
 def _number(value: Any) -> float:
@@ -131,6 +134,8 @@ def matched_data(X: Any, partition: Partition, by: str | None = None) -> tuple[D
         if data.ids is ids or data.ids == ids:
             return data, partition
         return _by_id(data, data.ids, partition, ids, drop=by == "common")
+    if by != "position" and data.has_repeated_ids and ids is not None:
+        raise InputError(f"the index of X has repeats, so it matches no ids; {_BY_POSITION}")
     if len(data) != partition.n_objects:
         raise InputError(
             f"X has {len(data)} rows and the partition has {partition.n_objects} objects; "
@@ -142,7 +147,7 @@ def matched_data(X: Any, partition: Partition, by: str | None = None) -> tuple[D
             f"the ids of {owner} are row numbers out of order ({some(named[:6])}) and {other} has "
             f"no ids; sort the rows of {owner} by id, or give both the same ids or none"
         )
-    return data.take(None, ids), partition
+    return data if data.ids is ids else data.take(None, ids), partition
 
 
 def _by_id(

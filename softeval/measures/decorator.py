@@ -25,6 +25,7 @@ def register_measure(
     n_partitions: int = 2,
     family: str = "other",
     region: str | None = None,
+    covered_only: bool = False,
     needs_data: bool = False,
     sampler: Callable[..., Any] | None = None,
 ) -> Callable[[Callable[..., R]], Callable[..., R]]:
@@ -53,6 +54,9 @@ def register_measure(
         The heading under which ``softeval list`` shows it.
     region
         The default region, for a function that needs hard partitions.
+    covered_only
+        True if the function itself leaves out the objects that `coverage` does not count. Tables
+        for people then show the coverage beside it, as they do for ``region="lower"``.
     needs_data
         True, with ``n_partitions=1``, for a function of the data and a credal form. The data are
         a read-only float64 array with a finite row for each object of the form. If an option is
@@ -102,6 +106,7 @@ def register_measure(
             n_partitions=n_partitions,
             family=family,
             region=region,
+            covered_only=covered_only,
             needs_data=needs_data,
             sampler=None if sampler is None else door.sample,
             has_own_region=door.has_own_region,

@@ -1,6 +1,6 @@
 """From an entry of ``[[datasets]]`` to features and their reference partition."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +11,18 @@ from threadpoolctl import threadpool_limits
 
 from softeval.analysis.requests import blaming
 from softeval.arrays import Floats, Ints
-from softeval.errors import InputError, check_count, shown, some
+from softeval.errors import InputError, check_count, shown, some, warn
 from softeval.inputs.conversion import interpret
+from softeval.inputs.data import Data, as_data
 from softeval.inputs.drafts import Source
 from softeval.inputs.tables.cells import is_word
 from softeval.inputs.tables.features import dataset_table, split_features
+from softeval.inputs.tables.headers import names_labels
 from softeval.io.loading import checked_path
 from softeval.io.reading import naming, parse_file
 from softeval.options import check_options
 from softeval.partitions.base import Partition
-from softeval.partitions.checks.names import index_ids
+from softeval.partitions.checks.names import check_ids, index_ids
 from softeval.partitions.hard import HardPartition
 from softeval.partitions.ids import name_key
 from softeval.study.fields import Fields, is_kind, offer
@@ -35,7 +37,8 @@ _FILE_KEYS = {
     **{"header": "true or false", "skip": "a whole number"},
 }
 _LABEL_KEYS = {"outlier_label": ("text", "a whole number"), "ignore_case": ("true or false",)}
-_TABLE_KEYS = ("label", *_LABEL_KEYS, "ids", "drop", "categorical", "missing")
+_FEATURE_KEYS = ("label", "ids", "drop", "categorical", "missing")
+_TABLE_KEYS = (*_FEATURE_KEYS, *_LABEL_KEYS)
 _KEYS = ("name", "builtin", "path", "openml", "params", *_FILE_KEYS, *_TABLE_KEYS, "scale", "pca")
 
 
@@ -91,6 +94,25 @@ def read_dataset(entry: object, folder: Path) -> Dataset:
     return Dataset(name, np.ascontiguousarray(features, dtype=float), reference, ", ".join(steps))
 
 
+def read_features(entry: object) -> tuple[Data, list[str]]:
+    """Load the features of a file, which need not hold classes, and say what was done to them."""
+    fields, steps = (
+        Fields(entry, ("path", *_FILE_KEYS, *_FEATURE_KEYS, "scale", "pca")),
+        list[str](),
+    )
+    path = Path(fields.get("path", "a path"))
+    with naming(path):
+        table, label, source = _read_table(path, fields, needs_label=False)
+        if label is not None:
+            table, steps = table.drop(columns=label), [f"without the classes {shown(label)}"]
+        for column in table if label is None else ():
+            if names_labels(column) and _is_numeric(table[column]) and "drop" not in fields:
+                warn(f"the feature {shown(column)} is named like classes; if so, name it as label")
+        values, table, id_column = _features(table, [], source, fields, steps)
+        ids = check_ids(index_ids(table) if id_column is None else table[id_column], len(table))
+    return replace(as_data(_transformed(values, fields, steps)), ids=ids), steps
+
+
 def _built_in(name: str | None, fields: Fields) -> tuple[Floats, Partition, str]:
     if name not in (known := [*_SHIPPED, *_GENERATED]):
         problem = f"no built-in data set is named {shown(name)}" if name else "there is no name"
@@ -106,7 +128,9 @@ def _built_in(name: str | None, fields: Fields) -> tuple[Floats, Partition, str]
     return features, reference, ", ".join([name, *(f"{k}={v}" for k, v in params.items())])
 
 
-def _read_table(path: Path, fields: Fields) -> tuple[pd.DataFrame, Any, Source]:
+def _read_table(
+    path: Path, fields: Fields, needs_label: bool = True
+) -> tuple[pd.DataFrame, Any, Source]:
     """The table, its column of classes, and where its rows stand in the file."""
     label = fields.get("label", "text", "a whole number")
     options = {key: fields.get(key, kind) for key, kind in _FILE_KEYS.items()}
@@ -116,10 +140,11 @@ def _read_table(path: Path, fields: Fields) -> tuple[pd.DataFrame, Any, Source]:
     parsed = parse_file(checked_path(path), given, header_if_plain=isinstance(label, str))
     # A format such as ARFF knows its column of classes.
     label = parsed.options.get("name") if label is None and "name" not in given else label
-    if label is None:
+    if label is None and needs_label:
         raise InputError('name the column of the classes, as in label = "class"')
     table = dataset_table(parsed.data, given.get("name"), label)
-    return table, _column(table, label, "label"), Source(is_file=True, place_of=parsed.place_of)
+    label = None if label is None else _column(table, label, "label")
+    return table, label, Source(is_file=True, place_of=parsed.place_of)
 
 
 def _column(table: pd.DataFrame, column: object, key: str) -> Any:
@@ -134,11 +159,23 @@ def _column(table: pd.DataFrame, column: object, key: str) -> Any:
 def _from_table(
     table: pd.DataFrame, label: Any, source: Source, fields: Fields, steps: list[str]
 ) -> tuple[Floats, Partition]:
+    values, table, id_column = _features(table, [label], source, fields, steps)
+    options = {key: fields.get(key, *kinds) for key, kinds in _LABEL_KEYS.items()}
+    classes = table[[label] if id_column is None else [id_column, label]]
+    with blaming(f"label = {shown(label)}"):
+        options |= {"name": label, "ids": None if id_column is None else name_key(id_column)}
+        return values, interpret(classes, None, options, source)
+
+
+def _features(
+    table: pd.DataFrame, labels: list[Any], source: Source, fields: Fields, steps: list[str]
+) -> tuple[Floats, pd.DataFrame, Any]:
+    """The features, the table of the rows that are kept, and its column of ids."""
     unwanted = [_column(table, c, "drop") for c in fields.get("drop", "a list", default=[])]
-    if label in unwanted:
-        raise InputError(f"drop names the label {shown(label)}, which is never a feature anyway")
+    if both := [label for label in labels if label in unwanted]:
+        raise InputError(f"drop names the label {some(both)}, which is never a feature anyway")
     categorical = fields.choice("categorical", ("error", "onehot", "drop"), "error")
-    rest = table.drop(columns=[label, *unwanted])
+    rest = table.drop(columns=[*labels, *unwanted])
     ids = fields.get("ids", "text", "true or false")
     id_column, columns = split_features(rest, None if ids is True else ids, categorical != "error")
     id_columns = [column for column in rest if column not in columns]
@@ -156,7 +193,7 @@ def _from_table(
         raise InputError("no column is left as a feature")
     if left_out := id_columns + unwanted:
         steps.append(f"without {some(left_out, len(left_out))}")
-    rows = _complete_rows(table[[*columns, label]], fields, steps)
+    rows = _complete_rows(table[[*columns, *labels]], fields, steps)
     has_index, place_of = index_ids(table) is not None, source.place_of
     source.place_of = place_of and (lambda row: place_of(int(rows[row])))
     table = table.iloc[rows] if has_index else table.iloc[rows].reset_index(drop=True)
@@ -168,11 +205,7 @@ def _from_table(
     values = features.to_numpy(dtype=float)
     if np.isinf(values).any():
         raise InputError(f"{some(features.columns[np.isinf(values).any(axis=0)])} holds infinity")
-    options = {key: fields.get(key, *kinds) for key, kinds in _LABEL_KEYS.items()}
-    classes = table[[label] if id_column is None else [id_column, label]]
-    with blaming(f"label = {shown(label)}"):
-        options |= {"name": label, "ids": None if id_column is None else name_key(id_column)}
-        return values, interpret(classes, None, options, source)
+    return values, table, id_column
 
 
 def _is_numeric(column: "pd.Series[Any]") -> bool:

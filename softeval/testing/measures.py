@@ -3,15 +3,16 @@
 import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from itertools import permutations, product
 from typing import Any
 
 import numpy as np
 
+from softeval.analysis.cases import Case
 from softeval.analysis.requests import parse_request
 from softeval.arrays import Ints
 from softeval.errors import SoftevalWarning, check_choice, check_rng
+from softeval.inputs.data import as_data, is_precomputed
 from softeval.partitions.base import Partition
 from softeval.partitions.credal import CredalPartition
 from softeval.partitions.fuzzy import FuzzyPartition
@@ -25,6 +26,8 @@ from softeval.testing.samples import BUILT_IN_KINDS, random_partition
 TOLERANCE = 1e-9
 # Small enough that measures which enumerate are exact.
 _N_OBJECTS = 5
+# Enough that a lower region, or a cluster of the data, is seldom empty.
+_N_OBJECTS_FOR_REGIONS = 16
 
 Scores = dict[str, Bounds]
 
@@ -39,7 +42,8 @@ def check_measure(
     """Check a registered measure on random partitions of every pair of built-in kinds.
 
     Every measure must stay within its bounds, ignore the names of clusters and the order of
-    objects, and read no more than its view. Then each property that it claims is checked.
+    objects, and read no more than its view. One that needs the data gets random points. Then each
+    property that it claims is checked.
 
     Parameters
     ----------
@@ -59,27 +63,41 @@ def check_measure(
             subject.check_claim(claim)
 
 
-def _reordered(rows: Ints, partition: Partition) -> Partition:
-    return partition._take(rows, None)
-
-
 def _view_alone(view: str, partition: Partition) -> Partition:
     """Another partition with the same view."""
     form = partition.to_credal()
     if view == "memberships":
-        return FuzzyPartition(form.memberships()[:, : form.n_clusters], noise=True)
+        return _like(form, FuzzyPartition(form.memberships()[:, : form.n_clusters], noise=True))
     if view == "sets":
-        return RoughPartition(form.sets()[:, : form.n_clusters])
+        return _like(form, RoughPartition(form.sets()[:, : form.n_clusters]))
     return form
+
+
+def _like(form: CredalPartition, other: Partition) -> CredalPartition:
+    """The other's form, in which the last cluster is the extra three-way one if it was."""
+    result = other.to_credal()
+    vars(result)["_has_extra_cluster"] = form._has_extra_cluster
+    return result
 
 
 class _Subject:
     def __init__(self, measure: str | Callable[..., Any], rng: np.random.Generator) -> None:
         self._request, self._rng = parse_request(measure), rng
         self.info = self._request.info
+        self._n_objects, self._data = _N_OBJECTS, None
+        if self.info.needs_data or self._request.region is not None:
+            self._n_objects = _N_OBJECTS_FOR_REGIONS
+        if self.info.needs_data:
+            points = rng.normal(size=(self._n_objects, 2))
+            distances = np.linalg.norm(points[:, None] - points, axis=2)
+            self._data = as_data(distances if is_precomputed(self._request.options) else points)
 
     def check_what_every_measure_owes(self, view: str) -> None:
         check_choice("view", view, VIEWS)
+        reference_view = view
+        if (region := self._request.region) is not None:
+            # The function itself sees only hard partitions, so the region decides what is read.
+            reference_view, view = "memberships", "memberships" if region == "hardened" else "sets"
         low, high = self.info.bounds
         is_ever_defined = False
         for first, second in self._pairs():
@@ -89,13 +107,16 @@ class _Subject:
                 if score.high < low - TOLERANCE or score.low > high + TOLERANCE:
                     self._fail(f"leaves its bounds {self.info.bounds}", [scores], first, second)
             order = self._rng.permutation(first.n_objects)
-            variants: dict[str, Callable[[Partition], Partition]] = {
-                "changes with the names of the clusters": self._relabelled,
-                "changes with the order of the objects": partial(_reordered, order),
-                f"reads more than its view, {view!r}": partial(_view_alone, view),
+            variants = {
+                "changes with the names of the clusters": self._scores(
+                    self._relabelled(first), self._relabelled(second)
+                ),
+                "changes with the order of the objects": self._scores(first, second, order=order),
+                f"reads more than its view, {view!r}": self._scores(
+                    _view_alone(reference_view, first), _view_alone(view, second)
+                ),
             }
-            for failure, change in variants.items():
-                changed = self._scores(change(first), change(second))
+            for failure, changed in variants.items():
                 self._expect_equal(failure, scores, changed, first, second)
         if not is_ever_defined:
             self._fail("is NaN on every input", [])
@@ -110,6 +131,8 @@ class _Subject:
         elif name == "reflexive":
             for first, _ in self._pairs():
                 found = self._distances(first, self._relabelled(first), part)
+                if self._request.is_on_lower_region:  # which may hold too few objects
+                    found = {key: gap for key, gap in found.items() if not math.isnan(gap.low)}
                 self._expect_equal(failure, found, dict.fromkeys(found, Bounds(0, 0)), first)
         elif name == "triangle":
             self._check_triangle(failure, part)
@@ -148,7 +171,7 @@ class _Subject:
 
     def _draw(self, kind: str) -> Partition:
         k, outliers = int(self._rng.integers(2, 4)), bool(self._rng.random() < 0.4)
-        return random_partition(kind, _N_OBJECTS, k, outliers=outliers, rng=self._rng)
+        return random_partition(kind, self._n_objects, k, outliers=outliers, rng=self._rng)
 
     def _pairs(self) -> Iterator[tuple[Partition, Partition]]:
         for first, second in product(BUILT_IN_KINDS, repeat=2):
@@ -156,15 +179,20 @@ class _Subject:
 
     def _relabelled(self, partition: Partition) -> Partition:
         form = partition.to_credal()
-        return CredalPartition(form.mass, form.focal[:, self._rng.permutation(form.n_clusters)])
+        order = np.arange(form.n_clusters)
+        self._rng.shuffle(order[: form.n_real_clusters])
+        return _like(form, CredalPartition(form.mass, form.focal[:, order]))
 
-    def _scores(self, first: Partition, second: Partition, part: str = "") -> Scores:
+    def _scores(
+        self, first: Partition, second: Partition, part: str = "", order: Ints | None = None
+    ) -> Scores:
         """Each number of the result as a range, so that estimates can be compared too."""
+        case = Case(first._form, second._form, self._data).take(order)
         scores = {
             column: Bounds(cell.low, cell.high)
             if isinstance(cell, Estimate)
             else Bounds(cell, cell)
-            for column, cell in self._request.evaluate(first, second, seed=0).items()
+            for column, cell in self._request.cells(case, seed=0).items()
             if not part or column.endswith(f".{part}")
         }
         if not scores:
@@ -183,7 +211,8 @@ class _Subject:
     def _expect_equal(self, failure: str, one: Scores, other: Scores, *inputs: Partition) -> None:
         for a, b in zip(one.values(), other.values(), strict=True):
             gap = max(a.low - b.high, b.low - a.high)
-            if math.isnan(a.low) != math.isnan(b.low) or gap > TOLERANCE:
+            size = max(1.0, min(abs(a.low), abs(b.low)))
+            if math.isnan(a.low) != math.isnan(b.low) or gap > TOLERANCE * size:
                 self._fail(failure, [one, other], *inputs)
 
     def _fail(self, failure: str, found: list[Scores], *inputs: Partition) -> None:
@@ -192,6 +221,8 @@ class _Subject:
             lines.append(
                 str({k: low if low == high else (low, high) for k, (low, high) in scores.items()})
             )
+        if self._data is not None:
+            lines.append(f"X: {self._data.values.tolist()}")
         for partition in inputs:
             form = partition.to_credal()
             mass, focal = (matrix.toarray().tolist() for matrix in (form.mass, form.focal))

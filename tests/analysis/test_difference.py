@@ -78,3 +78,22 @@ def test_a_measure_that_some_halves_leave_undefined_gets_the_trivial_interval():
 def test_bad_arguments(n, second, measure, message):
     with pytest.raises(se.InputError, match=message):
         se.difference(np.arange(n) % 2, np.arange(n) % 3, np.arange(second) % 2, measure)
+
+
+@pytest.mark.parametrize("n", [40, 600])
+def test_the_bias_of_a_maximum_over_clusters_is_covered(n, rng):
+    # Both candidates are independent of the classes, so each has a purity of 1/3.
+    samples = ([rng.integers(k, size=n) for k in (3, 20, 3)] for _ in range(20))
+    found = [se.difference(*sample, "soft_purity", rng, n_resamples=10) for sample in samples]
+    assert np.mean([one.value > 0 for one in found]) > 0.9
+    assert np.mean([one.low <= 0 <= one.high for one in found]) >= 0.9
+
+
+def test_only_identical_candidates_give_an_empty_interval():
+    truth = np.arange(40) % 2
+    finer = np.where(np.arange(40) == 0, 2, truth)
+    # Both are pure in every half, but 7% of a population can escape 40 draws.
+    found = se.difference(truth, truth, finer, "soft_purity", rng=0, n_resamples=10)
+    assert (found.low, found.high) == close((0.05 ** (1 / 40) - 1, 1 - 0.05 ** (1 / 40)))
+    renamed = se.difference(truth, finer, 5 - finer, "soft_purity", rng=0, n_resamples=10)
+    assert (renamed.low, renamed.high) == (0, 0)

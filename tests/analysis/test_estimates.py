@@ -194,3 +194,19 @@ def test_ctrl_c_inside_a_kernel_stays_an_interruption(scratch_registry):
 
     with pytest.raises(KeyboardInterrupt):
         interrupted([0, 1], [0, 1])
+
+
+def test_any_cheap_value_is_returned_exactly_after_alignment():
+    reference, candidate = {"a": 0, "b": 0, "c": 1, "d": 1}, {"c": 5, "b": 5, "a": 5}
+    with pytest.warns(se.SoftevalWarning, match="common objects"):
+        found = se.estimate(reference, candidate, "soft_purity", align="common")
+    assert (found.low, found.high, found.confidence) == pytest.approx((2 / 3, 2 / 3, 1))
+
+
+def test_bounds_wider_than_the_error_are_pointed_out(scratch_registry):
+    @se.register_measure("wide", bounds=(0, 1), greater_is_better=True)
+    def wide(reference, candidate, confidence=0.5):
+        return se.Estimate(value=0.5, low=0.4, high=0.6, confidence=confidence)
+
+    with pytest.warns(se.SoftevalWarning, match="an error of 0.1 only"):
+        assert se.estimate([0, 1], [0, 1], "wide", confidence=0.99).confidence == 0.99

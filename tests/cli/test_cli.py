@@ -1,17 +1,19 @@
 import csv
 import io
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from support import IRIS, ROOT
 
 import softeval as se
 from softeval.cli import main
-from softeval.cli.report import cell_text
+from softeval.cli.report import Table, cell_text
 
 
 @pytest.fixture
@@ -80,7 +82,7 @@ def test_options_belong_to_one_file_and_an_existing_path_wins(run, tmp_path):
     (tmp_path / "p.csv").write_text("a,b\n1,0.25\n0,1\n")
     (tmp_path / "p.csv:kind=hard").write_text("a,b\n1,1\n0,1\n")
     out = run("compare", "t.csv", "p.csv:kind=possibilistic", "p.csv:a", "p.csv:kind=hard").out
-    assert [line.split()[1] for line in out.splitlines()[3:]] == ["possibilistic", "hard", "rough"]
+    assert [line.split()[1] for line in out.splitlines()[3:6]] == ["possibilistic", "hard", "rough"]
 
 
 def test_names_stay_text(run):
@@ -111,7 +113,13 @@ def test_undefined_values_are_null(run, scratch_registry):
         ("compare species.csv none.csv", "none.csv: cannot read"),
         ("compare species.csv rough.csv:colour=red", "no option 'colour'"),
         ("compare species.csv rough.csv:ids=3", "list of names"),
-        ("compare species.csv rough.csv -m nmi", "unknown measure"),
+        ("compare species.csv rough.csv -m nmj", "unknown measure"),
+        ("compare species.csv rough.csv -m rand_index:region=core", "hardened, lower, upper"),
+        ("compare species.csv rough.csv -m xie_beni", "--data"),
+        ("validate measurements.csv rough.csv -m rand_index", "needs a reference"),
+        ("validate species.csv rough.csv", "species.csv: the columns 'label' are not numbers"),
+        ("validate measurements.csv:colour=red rough.csv", "unknown key 'colour'"),
+        ("pairwise fuzzy.csv rough.csv -m xie_beni", "use validate"),
         ("compare species.csv rough.csv --seed -1", "seed"),
         ("compare species.csv rough.csv --align id", "no ids"),
         ("compare fuzzy.csv credal.csv -m transport:method=exact", "too large"),
@@ -131,3 +139,111 @@ def test_heavy_imports_wait(arguments):
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
     assert "softeval" in loaded
     assert not loaded & {"ot", "numba", "sklearn", "pandas", "rich"}
+
+
+def rows_of(out):
+    """The lines of the first table, split at runs of spaces."""
+    return [re.split(r"  +", line) for line in out.split("\n\n")[1].splitlines()]
+
+
+def test_directions_and_best_values_are_marked_for_people_only(run):
+    files = "species.csv", "fuzzy.csv", "rough.csv", "three_way.csv"
+    command = "compare", *files, "-m", "rand_index", "-m", "transport.d0", "-m", "pair_counts.a"
+    out = run(*command).out
+    header, *rows = rows_of(out)
+    assert header[2:] == ["rand_index ↑", "transport.d0 ↓", "pair_counts.a"]
+    starred = [(row[0], header[i]) for row in rows for i, c in enumerate(row) if c.endswith("*")]
+    assert starred == [("rough.csv", "rand_index ↑"), ("three_way.csv", "transport.d0 ↓")]
+    assert "--chance" in out
+    assert "rand_index: the share of pairs on which the two agree." in out
+    assert "| **0.8676** |" in run(*command, "--format", "markdown").out
+    latex = run(*command, "--format", "latex").out
+    assert r"rand\_index $\uparrow$ &" in latex
+    assert r"\textbf{0.8676}" in latex
+    assert run(*command, "--format", "csv").out.splitlines()[0] == (
+        "candidate,kind,rand_index,transport.d0,transport.d0_low,transport.d0_high,pair_counts.a,"
+        "reference_kind"
+    )
+
+
+@pytest.mark.parametrize(
+    ("scores", "best"),
+    [
+        ([float("nan"), 0.2, 0.1], [1]),
+        ([0.3, 0.30001, 0.1], [0, 1]),
+        ([0.3, 0.3], []),
+        ([se.Estimate(value=0.29, low=0.28, high=0.31, confidence=0.95), 0.3, 0.1], [0, 1]),
+        ([float("-inf"), float("nan")], []),
+    ],
+)
+def test_which_scores_count_as_best(scores, best):
+    table = Table(["score"], [[score] for score in scores], directions={"score": True})
+    assert table.best_cells() == {(row, 0) for row in best}
+
+
+@pytest.mark.parametrize("measure", ["rand_index:region=lower", "lower_rand", "silhouette"])
+def test_a_score_on_the_lower_region_comes_with_its_coverage(measure, run):
+    is_sure = se.read("rough.csv").lower.any(axis=1)
+    share, files = f"{is_sure.mean():.4f}", ("species.csv", "rough.csv")
+    command = "compare", *files, "--data", "measurements.csv", "-m", measure
+    for style in ("table", "markdown", "latex"):
+        assert run(*command, "--chance", "--shuffles", "2", "--format", style).out.count(share) == 2
+    assert run(*command, "-m", "coverage").out.count(share) == 1
+    assert list(json.loads(run(*command, "--format", "json").out)["rough.csv"]) == [measure]
+    if measure != "silhouette":
+        assert rows_of(run("pairwise", *files, "-m", measure).out)[-1] == [
+            "coverage",
+            "1.0000",
+            share,
+        ]
+
+
+def test_the_list_is_grouped_by_family(run):
+    sections = run("list").out.split("measures: ")[1:]
+    families = {section.partition("\n")[0]: section for section in sections}
+    assert "\njaccard_index " in families["pair counting"]
+    assert re.search(r"\nxie_beni +the data ", families["validity"])
+    assert "other" not in families
+
+
+@pytest.mark.parametrize("style", ["table", "csv", "json", "markdown", "latex"])
+def test_validate_matches_the_data_by_id(style, run):
+    from sklearn.metrics import silhouette_score
+
+    table = pd.read_csv("measurements.csv").join(pd.read_csv("species.csv"))
+    table.insert(0, "id", [f"f{i}" for i in range(150)])
+    table.sample(frac=1, random_state=0).assign(note=3).to_csv("data.csv", index=False)
+    table[["id", "label"]].to_csv("labels.csv", index=False)
+    X = table.iloc[:, 1:5]
+    expected = silhouette_score((X - X.mean()) / X.std(), table["label"])
+    data = "data.csv:label=label,drop=note,scale=standard"
+    out = run("validate", data, "labels.csv", "-m", "silhouette", "--format", style).out
+    found = [float(number) for number in re.findall(r"0\.\d+", out)]
+    assert found == [pytest.approx(expected, abs=5e-5)]
+
+
+def test_a_column_of_classes_does_not_silently_become_a_feature(run):
+    table = pd.read_csv("measurements.csv").assign(**{"class": [0, 1, 2] * 50})
+    table.to_csv("data.csv", index=False)
+    assert "'class' is named like classes" in run("validate", "data.csv", "fuzzy.csv").err
+    table.iloc[7, 1] = None
+    table.to_csv("data.csv", index=False)
+    assert "'sepal_width' (rows 7" in run("validate", "data.csv", "fuzzy.csv", status=2).err
+
+
+def test_an_output_without_arrows_gets_ascii(run, monkeypatch):
+    stream = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
+    monkeypatch.setattr(sys, "stdout", stream)
+    run("compare", "species.csv", "rough.csv", "-m", "rand_index")
+    assert b"rand_index ^" in stream.buffer.getvalue()
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a full device")
+@pytest.mark.parametrize("arguments", [["list", "--format", "json"], ["--version"]])
+def test_a_full_output_is_one_line(arguments):
+    environment = {k: v for k, v in os.environ.items() if k != "PYTHONUNBUFFERED"}
+    with open("/dev/full", "w") as full:
+        command = [sys.executable, "-m", "softeval", *arguments]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, env=environment)
+    assert done.returncode == 1
+    assert done.stderr == b"softeval: error: cannot write the output: No space left on device\n"

@@ -5,7 +5,7 @@ from typing import Any
 
 from softeval.cli.arguments import Commands, add_command, add_format
 from softeval.cli.report import Report, Table
-from softeval.registry import KINDS, MEASURES, summary_of
+from softeval.registry import KINDS, MEASURES, MeasureInfo, summary_of
 
 _DIRECTIONS = {True: "higher", False: "lower", None: "neither"}
 
@@ -46,10 +46,22 @@ def run(arguments: Namespace) -> Report:
                 "properties": sorted(info.properties),
                 "summary": info.summary,
                 "cost": info.cost,
+                "family": info.family,
+                "region": info.region,
+                "needs_data": info.needs_data,
             }
             for info in infos
         },
         "kinds": {name: {"summary": summary} for name, summary in kinds.items()},
     }
-    tables = [Table.of(measure_rows, "measures"), Table.of(kind_rows, "kinds")]
-    return Report(tables, Table.of(flat), data)
+    families: dict[str, list[dict[str, str]]] = {}
+    for row, info in zip(measure_rows, infos, strict=True):
+        families.setdefault(info.family, []).append(_for_people(row, info))
+    tables = [Table.of(rows, f"measures: {name}") for name, rows in sorted(families.items())]
+    return Report([*tables, Table.of(kind_rows, "kinds")], Table.of(flat), data)
+
+
+def _for_people(row: dict[str, str], info: MeasureInfo) -> dict[str, str]:
+    needs = "a reference" if info.n_partitions == 2 else "the data" if info.needs_data else "-"
+    view = info.view if info.region is None else f"region={info.region}"
+    return {"name": info.name, "needs": needs} | row | {"view": view}

@@ -1,10 +1,12 @@
 """``softeval pairwise``."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 
-from softeval.analysis.pairwise import score_pairs
+from softeval.analysis.pairwise import Square, score_pairs
 from softeval.cli.arguments import SCORING_HELP, Commands, add_command, add_scoring, estimate_option
-from softeval.cli.report import Report, Table
+from softeval.cli.report import Cell, Report, Table
+from softeval.cli.scores import COVERAGE, COVERAGE_NOTE, meanings
 from softeval.cli.sources import read_sources
 from softeval.errors import InputError, warn
 from softeval.results import Estimate, value_of
@@ -38,5 +40,22 @@ def run(arguments: Namespace) -> Report:
             f"some values are estimates, with bounds up to {max(widths):.4f} wide; "
             "--format table and the compare command show the bounds"
         )
+    info = square.request.info
+    way = {True: ", where higher is better", False: ", where lower is better", None: ""}
     title = f"{measure} of each column against the reference in each row"
-    return Report([Table(header, rows, title)], Table(header, flat), numbers)
+    shown = Table(header, rows, title + way[info.greater_is_better])
+    tables = _with_coverage(shown._replace(meanings=" ".join(meanings([square.request]))), square)
+    return Report(tables, Table(header, flat), numbers)
+
+
+def _with_coverage(table: Table, square: Square) -> list[Table]:
+    """A last row, or a table of its own if the rows share different objects with a column."""
+    shares = [list(row.values()) for row in square.coverages.values()]
+    if not shares:
+        return [table]
+    rows: list[Sequence[Cell]]
+    if all(row == shares[0] for row in shares):
+        rows = [*table.rows, [COVERAGE, "", *shares[0]]]
+        return [table._replace(rows=rows, meanings=f"{table.meanings} {COVERAGE_NOTE}".strip())]
+    rows = [[*row[:2], *values] for row, values in zip(table.rows, shares, strict=True)]
+    return [table, Table(table.header, rows, "the coverage behind each score")]

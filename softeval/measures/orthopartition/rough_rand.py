@@ -40,6 +40,7 @@ def rough_rand(reference: CredalPartition, candidate: CredalPartition) -> float:
     properties={"extends_rand"},
     cost="nk²",
     family="rough and three-way",
+    covered_only=True,
     sampler=in_closed_form,
 )
 def lower_rand(reference: CredalPartition, candidate: CredalPartition) -> float:

@@ -1,0 +1,49 @@
+"""Several clusterings of the same data, scored without a reference."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from softeval.analysis.compare import score_candidates
+from softeval.analysis.requests import Measure
+from softeval.inputs.data import as_data
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def validate(
+    X: Any,
+    candidates: Mapping[Any, Any],
+    measures: Iterable[Measure] | Measure | None = None,
+    align: str | None = None,
+    rng: Any = None,
+    *,
+    estimate: bool | float = False,
+    chance: bool | int = False,
+) -> pd.DataFrame:
+    """Score clusterings by how well they fit the data: a table like that of `compare`.
+
+    Parameters
+    ----------
+    X
+        The data, with a row of finite numbers for each object. A DataFrame is matched by its
+        index where the candidate has ids. Otherwise its rows are in the candidate's order.
+    candidates
+        Partitions by name.
+    measures
+        Measures as text that need no reference. The default is ``fuzzy_silhouette``,
+        ``xie_beni``, ``modified_partition_coefficient`` and ``coverage``.
+    align, rng, estimate, chance
+        As in `compare`. Chance shuffles the candidate against X.
+
+    Examples
+    --------
+    >>> validate([[0], [1], [8], [9]], {"rkm": [[1, 0], [1, 1], [0, 1], [0, 1]]}, "coverage")
+         coverage
+    rkm      0.75
+    """
+    return score_candidates(
+        None, candidates, measures, align, rng, estimate, chance, as_data(X)
+    ).table()

@@ -1,0 +1,88 @@
+"""The report of ``compare`` and ``validate``."""
+
+from argparse import Namespace
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from softeval.analysis.chance import FEWEST_SHUFFLES
+from softeval.analysis.compare import Comparison, score_candidates
+from softeval.analysis.requests import Request
+from softeval.cli.arguments import estimate_option, flag_or_setting
+from softeval.cli.report import Cell, Report, Table
+from softeval.cli.sources import read_sources
+from softeval.errors import check_count
+from softeval.partitions.base import Partition
+
+COVERAGE = "coverage"
+COVERAGE_NOTE = "coverage: the share of objects that a score on the lower region counts."
+_CHANCE_NOTE = "--chance adds what random labels score."
+
+
+def scores_report(arguments: Namespace, reference: Partition | None, X: Any, title: str) -> Report:
+    """Read the candidates, and score them as the arguments say."""
+    check_shuffles = partial(check_count, least=FEWEST_SHUFFLES)
+    comparison = score_candidates(
+        reference,
+        read_sources(arguments.candidates),
+        arguments.measure,
+        arguments.align,
+        arguments.seed,
+        estimate_option(arguments),
+        flag_or_setting(arguments, "chance", "shuffles", check_shuffles),
+        X,
+    )
+    kinds, numbers = comparison.kinds, comparison.numbers()
+    last = {} if reference is None else {"reference_kind": reference.kind}
+    flat = [{"candidate": n, "kind": kinds[n], **row, **last} for n, row in numbers.items()]
+    tables = [_scores_table(comparison, title, hint="" if arguments.chance else _CHANCE_NOTE)]
+    if arguments.chance:
+        tables.append(_chance_table(comparison))
+    return Report(tables, Table.of(flat), numbers)
+
+
+def meanings(requests: Iterable[Request]) -> list[str]:
+    """What each measure is, from a summary such as "Coverage: the share of objects..."."""
+    summaries = {request.info.name: request.info.summary for request in requests}
+    texts = {name: text.partition(": ")[2] or text for name, text in summaries.items() if text}
+    return [f"{name}: {text.removesuffix('.')}." for name, text in texts.items()]
+
+
+def _scores_table(comparison: Comparison, title: str, hint: str) -> Table:
+    requests = comparison.requests
+    on_lower = [column for column, request in requests.items() if request.is_on_lower_region]
+    adds_coverage = bool(on_lower) and COVERAGE not in requests
+    records = []
+    for name, row in comparison.rows.items():
+        record: dict[str, Cell] = {"candidate": name, "kind": comparison.kinds[name]}
+        for column in requests:
+            record[column] = row.get(column, "")
+            if adds_coverage and column == on_lower[-1]:
+                record[COVERAGE] = comparison.coverages[name]
+        records.append(record)
+    notes = [*meanings(requests.values()), *([COVERAGE_NOTE] if adds_coverage else [])]
+    directions = {column: request.info.greater_is_better for column, request in requests.items()}
+    return Table.of(records, title)._replace(
+        directions={column: way for column, way in directions.items() if way is not None},
+        hint=hint,
+        meanings=" ".join(notes),
+    )
+
+
+def _chance_table(comparison: Comparison) -> Table:
+    records: list[dict[str, Cell]] = []
+    for name, row in comparison.chances.items():
+        for column, found in row.items():
+            record: dict[str, Cell] = {
+                "candidate": name,
+                "measure": column,
+                "observed": comparison.rows[name][column],
+                "expected": found.expected,
+                "standard error": found.standard_error,
+                "p-value": found.pvalue,
+            }
+            if comparison.requests[column].is_on_lower_region:
+                record[COVERAGE] = comparison.coverages[name]
+            records.append(record)
+    most = max(found.n_shuffles for row in comparison.chances.values() for found in row.values())
+    return Table.of(records, f"chance: the mean over {most:,} shuffles of the objects")
