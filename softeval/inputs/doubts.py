@@ -11,6 +11,7 @@ from softeval.errors import shown, some, warn
 from softeval.inputs.drafts import Choices, Draft, Source
 from softeval.inputs.tables.cells import is_word, looks_numeric
 from softeval.inputs.tables.header_row import NOISE_LABELS, is_usual_name
+from softeval.inputs.tables.headers import joined_name
 from softeval.partitions.base import Partition
 from softeval.partitions.hard import HardPartition
 
@@ -41,6 +42,8 @@ def warn_of_doubts(partition: Partition, draft: Draft, choices: Choices, source:
                 f"nearly every object in {where} is alone in its cluster; if these are ids, pick "
                 'the labels with name=, or else use kind="hard"'
             )
+        elif is_table and (joined := joined_name(set(partition.clusters[:_SAMPLE]))):
+            warn(f'took {shown(joined)} for one label; write a set as {{a,b}}, or use kind="hard"')
     elif draft.is_bare and choices.transpose is None and _is_no_tall_matrix(partition):
         warn(
             f"took {partition.n_objects} rows for objects and {partition.n_clusters} columns for "

@@ -14,6 +14,13 @@ def test_ids_taken_for_labels(read):
     assert read(text, header=True, kind="hard").n_clusters == 20
 
 
+def test_several_labels_in_a_cell(read):
+    text = "node,community\n1,1\n2,1 2\n3,2\n4,2\n5,1\n6,1 2"
+    with pytest.warns(se.SoftevalWarning, match="took '1 2' for one label"):
+        read(text)
+    assert read(text, kind="hard").n_clusters == 3
+
+
 def test_a_square_matrix_may_hold_similarities(rng):
     matrix = rng.dirichlet(np.ones(12), 12)
     with pytest.warns(se.SoftevalWarning, match="12 rows for objects and 12 columns"):

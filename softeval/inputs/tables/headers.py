@@ -104,23 +104,24 @@ def focal_sets(headers: Sequence[Any]) -> list[list[Any] | None]:
         headers = [f"{{{text[1:-1]}}}" for text in texts]
     sets = [in_order(h) if isinstance(h, Set) else parse_set(h) for h in headers]
     members = dict.fromkeys(member for listed in sets for member in listed or ())
-    if all(len(listed or ()) < 2 for listed in sets):
-        _refuse_other_separators(members)
+    if all(len(listed or ()) < 2 for listed in sets) and (joined := joined_name(members)):
+        raise InputError(
+            f"the focal set {shown('{' + joined + '}')} looks like several clusters; "
+            "separate them by commas, as in {a,b}"
+        )
     return [
         list(members) if members and folded(header) in _ALL_CLUSTERS else listed
         for header, listed in zip(headers, sets, strict=True)
     ]
 
 
-def _refuse_other_separators(members: Collection[Any]) -> None:
-    """``{1;2}`` beside ``{1}`` and ``{2}`` would pass for a third cluster."""
-    for member in members:
-        parts = re.split(r"\s*[;|+ ]\s*", str(member))
-        if len(parts) > 1 and all(part in members for part in parts):
-            raise InputError(
-                f"the focal set {shown('{' + member + '}')} looks like several clusters; "
-                "separate them by commas, as in {a,b}"
-            )
+def joined_name(names: Collection[Any]) -> str | None:
+    """A name such as ``1;2`` beside ``1`` and ``2``, which would pass for a third cluster."""
+    for name in names:
+        parts = re.split(r"\s*[;|+ ]\s*", name) if isinstance(name, str) else []
+        if len(parts) > 1 and all(part in names for part in parts):
+            return str(name)
+    return None
 
 
 def format_set(members: Iterable[str]) -> str:
