@@ -5,10 +5,12 @@ from types import ModuleType
 
 from softeval.analysis.chance import Chance, chance
 from softeval.analysis.compare import compare
+from softeval.analysis.consensus import Consensus, Mode, consensus
 from softeval.analysis.difference import difference
 from softeval.analysis.estimate import estimate
 from softeval.analysis.explain import Explanation, explain
 from softeval.analysis.pairwise import pairwise
+from softeval.analysis.relabel import relabel
 from softeval.analysis.scorer import make_scorer
 from softeval.analysis.validate import validate
 from softeval.errors import InputError, SoftevalError, SoftevalWarning, SolverError, TooLargeError
@@ -22,6 +24,7 @@ from softeval.measures.decorator import register_measure
 from softeval.measures.evidential.credal_rand import credal_rand, nonspecificity
 from softeval.measures.evidential.partition_distance import partition_distance
 from softeval.measures.evidential.rand_alpha import rand_alpha
+from softeval.measures.matching_distance import matching_distance
 from softeval.measures.orthopartition.entropy import logical_entropy
 from softeval.measures.orthopartition.nmi import soft_nmi
 from softeval.measures.orthopartition.purity import soft_purity
@@ -72,6 +75,7 @@ __version__ = "0.2.0"
 __all__ = [
     "Bounds",
     "Chance",
+    "Consensus",
     "CredalPartition",
     "Estimate",
     "Explanation",
@@ -79,6 +83,7 @@ __all__ = [
     "HardPartition",
     "InputError",
     "MeasureInfo",
+    "Mode",
     "PairCounts",
     "ParsedFile",
     "Partition",
@@ -97,6 +102,7 @@ __all__ = [
     "calinski_harabasz",
     "chance",
     "compare",
+    "consensus",
     "coverage",
     "credal_rand",
     "davies_bouldin",
@@ -117,6 +123,7 @@ __all__ = [
     "logical_entropy",
     "lower_rand",
     "make_scorer",
+    "matching_distance",
     "measure_info",
     "modified_partition_coefficient",
     "nonspecificity",
@@ -132,6 +139,7 @@ __all__ = [
     "register_format",
     "register_kind",
     "register_measure",
+    "relabel",
     "rough_alpha",
     "rough_davies_bouldin",
     "rough_dunn",

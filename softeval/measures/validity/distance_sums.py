@@ -44,9 +44,9 @@ class SortedClusters:
         if metric in ("euclidean", "sqeuclidean") and len(self):
             self.X -= np.median(self.X, axis=0)
         if metric == "euclidean":
-            # With these two more columns, one matrix product gives squared distances.
+            # With these two more terms, one matrix product gives squared distances.
             self._squares = np.einsum("ij,ij->i", self.X, self.X)
-            self._extended = np.column_stack([-2 * self.X, np.ones(len(self)), self._squares])
+            self._extended = np.vstack([-2 * self.X.T.copy(), np.ones(len(self)), self._squares])
 
     def __len__(self) -> int:
         return len(self.order)
@@ -103,10 +103,14 @@ class SortedClusters:
         highest_floor = floors.max()
 
         def euclidean(columns: slice) -> Floats:
-            tile: Floats = extended @ self._extended[columns].T
+            tile: Floats = extended @ self._extended[:, columns]
             if tile.min() <= highest_floor:
+                inside = np.flatnonzero((rows >= columns.start) & (rows < columns.stop))
+                to_itself = inside, rows[inside] - columns.start
+                tile[to_itself] = np.inf
                 unsafe = tile.min(axis=1) <= floors
                 tile[unsafe] = cdist(points[unsafe], self.X[columns], "sqeuclidean")
+                tile[to_itself] = 0
             return np.sqrt(tile, out=tile)
 
         return euclidean

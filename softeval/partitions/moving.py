@@ -1,0 +1,50 @@
+"""Moving the clusters of a partition to other places, among empty ones if there are more."""
+
+import numpy as np
+from scipy import sparse
+
+from softeval.arrays import Ints, Sparse, frozen, on_pattern_of
+from softeval.partitions.base import Partition, StoredPartition
+from softeval.partitions.checks.names import Names, unused_name
+from softeval.partitions.credal import CredalPartition
+from softeval.partitions.hard import HardPartition
+
+
+def with_clusters_at(partition: Partition, places: Ints, names: Names) -> Partition:
+    """The partition with cluster j at ``places[j]`` of these names, and of the same kind.
+
+    A plugin's kind gives its credal form.
+    """
+    ids, k = partition._checked_ids, len(names)
+    is_credal = isinstance(partition, CredalPartition)
+    if is_credal or not (isinstance(partition, StoredPartition) and partition._is_ours()):
+        form = partition._form
+        return credal_form(form.mass, moved_columns(form.focal, places, k), partition, names)
+    if isinstance(partition, HardPartition):
+        return partition._from_parts(ids, names, codes=np.append(places, -1)[partition.labels])
+    rows = {name: moved_columns(matrix, places, k) for name, matrix in partition._rows.items()}
+    return partition._from_parts(ids, names, **rows)
+
+
+def credal_form(mass: Sparse, focal: Sparse, objects: Partition, names: Names) -> CredalPartition:
+    """A form of these objects. A column of ``focal`` after the names is the extra cluster."""
+    has_extra = focal.shape[1] > len(names)
+    clusters = (*names, unused_name("elsewhere", names)) if has_extra else names
+    form = CredalPartition._from_masses(mass, focal, objects._checked_ids, clusters)
+    vars(form)["_has_extra_cluster"] = has_extra
+    return form
+
+
+def moved_columns(matrix: Sparse, places: Ints, width: int) -> Sparse:
+    """Column j goes to ``places[j]`` of so many. Any further columns, such as noise, stay last."""
+    n_further = matrix.shape[1] - len(places)
+    places, width = np.append(places, width + np.arange(n_further)), width + n_further
+    n, n_filled = matrix.shape[0], int(matrix.indptr[1])
+    # Rows that fill the first columns and only trade them keep their pattern, which saves a sort.
+    is_full = matrix.has_canonical_format and matrix.nnz == n * n_filled > 0
+    if is_full and matrix.indices.max() == places[:n_filled].max() == n_filled - 1:
+        order = np.argsort(places[:n_filled])
+        data = matrix.data.reshape(n, n_filled).take(order, axis=1, mode="clip")  # skips a check
+        return frozen(on_pattern_of(matrix, data.ravel(), width))
+    parts = matrix.data.copy(), places[matrix.indices], matrix.indptr.copy()
+    return frozen(sparse.csr_array(parts, shape=(n, width)))
