@@ -1,12 +1,16 @@
 """How often the 95% interval of `difference` holds the gap in the population."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 import softeval as se
 
-SAMPLES = 400
+SAMPLES = 200
+HALVES = 20
+SIZES = 40, 400
 POPULATION = 2_000_000
 # The two candidates, the measure, and the noise that tells the second from the first.
 CASES = [
@@ -16,6 +20,15 @@ CASES = [
     ("fuzzy", "fuzzy", "soft_nmi:method=shannon", 0.7),
     ("rough", "hard", "soft_purity", 0.7),
     ("hard", "hard", "rand_index", 0.15),
+]
+# Measures that take a maximum over clusters: the two numbers of clusters, and the exact gap.
+# In the population, each cell of the table of 3 classes and k clusters holds 1/3k of the objects.
+UNRELATED = [
+    ((20, 3), "soft_purity", 0.0),
+    ((20, 10), "soft_purity", 0.0),
+    ((20, 3), "accuracy", 1 / 20 - 1 / 3),
+    ((20, 3), "f_measure", 2 / 23 - 2 / 6),
+    ((20, 3), "best_match", 2 / 23 - 2 / 6),
 ]
 
 
@@ -34,16 +47,28 @@ def objects(n: int, kinds: tuple[str, str], noise: float, rng: np.random.Generat
     return found
 
 
+def unrelated(n: int, clusters: tuple[int, int], rng: np.random.Generator) -> list[Any]:
+    """Three classes, and two candidates with so many clusters that know nothing of them."""
+    return [se.HardPartition(rng.integers(k, size=n)) for k in (3, *clusters)]
+
+
+def row(name: str, measure: str, draw: Callable[..., list[Any]], gap: float) -> None:
+    rng, shares = np.random.default_rng(0), []
+    for n in SIZES:
+        samples = (draw(n, rng=rng) for _ in range(SAMPLES))
+        found = [se.difference(*sample, measure, rng, n_resamples=HALVES) for sample in samples]
+        shares.append(f"{np.mean([one.low <= gap <= one.high for one in found]):.1%}")
+    print(f"| {name} | `{measure}` | {gap:.4f} | {' | '.join(shares)} |", flush=True)
+
+
 def main() -> None:
-    rng = np.random.default_rng(0)
-    print("| candidates | measure | noise | gap | n = 40 | n = 150 |\n|---|---|" + "---:|" * 4)
+    print(f"| candidates | measure | gap | {' | '.join(f'n = {n}' for n in SIZES)} |")
+    print("|---|---|" + "---:|" * (1 + len(SIZES)))
     for first, second, measure, noise in CASES:
-        truth, *candidates = objects(POPULATION, (first, second), noise, rng)
+        draw = partial(objects, kinds=(first, second), noise=noise)
+        truth, *candidates = draw(POPULATION, rng=np.random.default_rng(1))
         gap = np.subtract(*se.compare(truth, dict(enumerate(candidates)), measure)[measure])
-        shares = []
-        for n in 40, 150:
-            samples = (objects(n, (first, second), noise, rng) for _ in range(SAMPLES))
-            found = [se.difference(*sample, measure, rng, n_resamples=40) for sample in samples]
-            shares.append(f"{np.mean([one.low <= gap <= one.high for one in found]):.1%}")
-        cells = f"{first}, {second}", measure, f"{noise}", f"{gap:.4f}", *shares
-        print(f"| {' | '.join(cells)} |", flush=True)
+        row(f"{first}, {second} with noise {noise}", measure, draw, gap)
+    for clusters, measure, gap in UNRELATED:
+        name = "random, {} and {} clusters".format(*clusters)
+        row(name, measure, partial(unrelated, clusters=clusters), gap)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Generic, TypeVar
 
 from softeval.errors import InputError, held_warnings, shown, warn
@@ -25,7 +25,11 @@ _discovery = threading.RLock()
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MeasureInfo:
-    """A measure and what it claims, with its default options."""
+    """A measure and what it claims, with its default options.
+
+    It has the arguments of `register_measure` as attributes, and also the decorated ``function``
+    and the ``summary`` in the first line of its docstring.
+    """
 
     name: str
     function: Callable[..., Any]
@@ -43,6 +47,12 @@ class MeasureInfo:
     sampler: Callable[..., Any] | None = None
     has_own_region: bool = False
     covered_only: bool = False
+
+    def __setstate__(self, state: list[Any]) -> None:
+        # A pickle of version 0.2.0 lacks the later fields.
+        for place, field in enumerate(fields(self)):
+            value = state[place] if place < len(state) else field.default
+            object.__setattr__(self, field.name, value)
 
     @property
     def n_inputs(self) -> int:

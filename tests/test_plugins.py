@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import subprocess
 import sys
 
@@ -100,6 +101,14 @@ def test_a_kind_that_knows_no_ids_is_still_aligned(scratch_registry):
     assert se.rand_index({"a": 0, "b": 0, "c": 1}, p) == 1
     shuffled = pd.Series([-2, 5, -3], index=[2, 0, 1])
     assert se.rand_index(shuffled < 0, se.as_partition(shuffled, "signs")) == 1
+
+
+def test_a_record_survives_pickling():
+    info = pickle.loads(pickle.dumps(se.measure_info("rand_index")))
+    assert (info.function, info.family) == (se.rand_index, "pair counting")
+    old = se.MeasureInfo.__new__(se.MeasureInfo)
+    old.__setstate__(info.__getstate__()[:9])  # the fields of version 0.2.0
+    assert (old.n_partitions, old.needs_data) == (2, False)
 
 
 def test_names_cannot_be_replaced():

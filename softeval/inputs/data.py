@@ -1,5 +1,6 @@
 """The data X that a validity index reads: checked once, and kept in step with the objects."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -76,7 +77,10 @@ def as_data(X: Any) -> Data:
         return X
     if X is None or isinstance(X, Partition | str | Mapping):
         raise InputError(f"X must be the data, a row of numbers for each object, not {shown(X)}")
-    array = dense(X) if sparse.issparse(X) else as_array(X, "X")
+    if hasattr(X, "columns") and hasattr(X, "iloc") and all(t.kind in "biuf" for t in X.dtypes):
+        array = X.to_numpy(dtype=np.float64, na_value=np.nan)  # mixed types would become objects
+    else:
+        array = dense(X) if sparse.issparse(X) else as_array(X, "X")
     array = array[:, None] if array.ndim == 1 else array
     if array.ndim != 2 or not array.size:
         raise InputError(f"X needs a row of numbers for each object, not the shape {array.shape}")
@@ -92,9 +96,11 @@ def as_data(X: Any) -> Data:
     if array.dtype.kind in "biuf":
         values = np.ascontiguousarray(array, dtype=np.float64).view()
     else:
-        values = np.empty(array.shape)
+        values = np.zeros(array.shape)
         for (row, column), value in np.ndenumerate(array):
-            values[row, column] = _number(value)
+            values[row, column] = number = _number(value)
+            if math.isnan(number):
+                break
     if not np.isfinite(values).all():
         row, column = np.argwhere(~np.isfinite(values))[0].tolist()
         raise InputError(

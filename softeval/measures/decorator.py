@@ -93,7 +93,7 @@ def register_measure(
 
         entry: Any = of_data if needs_data else of_two if n_partitions == 2 else of_one
         measure: Callable[..., R] = functools.wraps(function)(entry)
-        entry.__signature__ = door.signature
+        entry.__signature__, entry._door = door.signature, door
         info = MeasureInfo(
             name=name,
             function=measure,
@@ -108,10 +108,15 @@ def register_measure(
             region=region,
             covered_only=covered_only,
             needs_data=needs_data,
-            sampler=None if sampler is None else door.sample,
+            sampler=None if sampler is None else functools.partial(_sample, measure),
             has_own_region=door.has_own_region,
         )
         MEASURES.add(name, info)
         return measure
 
     return register
+
+
+def _sample(measure: Any, *arguments: Any) -> Any:
+    """Reached through the public function, since pickle can name that and not the one inside."""
+    return measure._door.sample(*arguments)
