@@ -12,6 +12,8 @@ from softeval.analysis.explain import Explanation, explain
 from softeval.analysis.pairwise import pairwise
 from softeval.analysis.relabel import relabel
 from softeval.analysis.scorer import make_scorer
+from softeval.analysis.selection import Selection, select
+from softeval.analysis.stability import Stability, stability
 from softeval.analysis.validate import validate
 from softeval.errors import InputError, SoftevalError, SoftevalWarning, SolverError, TooLargeError
 from softeval.inputs.alignment import align
@@ -90,9 +92,11 @@ __all__ = [
     "PossibilisticPartition",
     "RawFile",
     "RoughPartition",
+    "Selection",
     "SoftevalError",
     "SoftevalWarning",
     "SolverError",
+    "Stability",
     "ThreeWayPartition",
     "TooLargeError",
     "TransportResult",
@@ -144,9 +148,11 @@ __all__ = [
     "rough_davies_bouldin",
     "rough_dunn",
     "rough_rand",
+    "select",
     "silhouette",
     "soft_nmi",
     "soft_purity",
+    "stability",
     "subset_similarity",
     "transport",
     "transport_distance",

@@ -16,14 +16,16 @@ from softeval.inputs.drafts import Choices, Source
 from softeval.inputs.objects.dispatch import draft_of
 from softeval.inputs.tables.sheets import Sheet, table_in
 from softeval.inputs.tables.workbooks import Workbook, table_in_workbook
-from softeval.io.detection import parse
+from softeval.io.detection import _format_of, parse
 from softeval.io.files import ParsedFile
+from softeval.io.formats.runs import ALL_RUNS
 from softeval.io.loading import checked_path, load
 from softeval.io.native import from_document, is_document
 from softeval.partitions.base import Partition
 from softeval.partitions.checks.matrices import binary_matrix
 
 PARSING_OPTIONS = ("format", "encoding", "sep", "skip", "header")
+_FORMATS_OF_RUNS = ("baps", "clumpp", "structure", "tess")
 
 
 def read(
@@ -78,6 +80,27 @@ def read_with_notes(
             source.notes["format"] += f" of softeval, version {shown(data.get('version'))}"
             data = from_document(data)
         return interpret(data, options.pop("kind", None), options, source), source.notes
+
+
+def read_runs(path: str | os.PathLike[str], **options: Any) -> dict[str, Partition]:
+    """Each run of a report that can hold several, by name; or any other file's one partition."""
+    file, source = checked_path(path), Source({}, is_file=True)
+    with naming(path):
+        # A pipe can be read only once, so there the user must ask for all runs.
+        if "name" not in options and file.is_file():
+            found = options.get("format") or _format_of(load(file, options)).name
+            options |= {"name": ALL_RUNS} if str(found).lower() in _FORMATS_OF_RUNS else {}
+        if options.get("name") == ALL_RUNS:
+            parsed, runs = parse_file(file, options), {}
+            if parsed.notes["format"] not in _FORMATS_OF_RUNS:
+                raise InputError(f"name={ALL_RUNS} is for {', '.join(_FORMATS_OF_RUNS)} files")
+            left = {k: v for k, v in parsed.options.items() if k not in PARSING_OPTIONS}
+            kind = left.pop("kind", None)
+            for name, table in parsed.data.items():
+                with naming(name):
+                    runs[name] = interpret(table, kind, left, source)
+            return runs
+    return {"": read(path, **options)}
 
 
 def parse_file(path: Path, options: Mapping[str, Any], header_if_plain: bool = False) -> ParsedFile:

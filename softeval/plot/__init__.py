@@ -4,9 +4,20 @@ They need the extra ``plot``.
 """
 
 from softeval.plot.bars import memberships
+from softeval.plot.curves import selection
 from softeval.plot.graph import overlap_graph
 from softeval.plot.heat_maps import contingency, pairwise
 from softeval.plot.ranges import intervals
+from softeval.plot.runs import modes
 from softeval.plot.scatter import partition
 
-__all__ = ["contingency", "intervals", "memberships", "overlap_graph", "pairwise", "partition"]
+__all__ = [
+    "contingency",
+    "intervals",
+    "memberships",
+    "modes",
+    "overlap_graph",
+    "pairwise",
+    "partition",
+    "selection",
+]

@@ -1,0 +1,173 @@
+"""Choosing the number of clusters, or any other setting, from a grid."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from softeval.analysis.compare import _numbers
+from softeval.analysis.fitting import one_line
+from softeval.analysis.judging import Judge, Verdict
+from softeval.analysis.preference import preferred
+from softeval.analysis.requests import Measure, Precision, one_seed
+from softeval.analysis.trials import Trial, run_all
+from softeval.arrays import column_sums
+from softeval.errors import InputError, SoftevalError, shown, some, warn
+from softeval.partitions.base import Partition
+from softeval.partitions.checks.names import plain
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_DEFAULT_INDICES = ("fuzzy_silhouette", "xie_beni", "pbmf")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Selection:
+    """What `select` finds.
+
+    Attributes
+    ----------
+    table
+        A row for each setting: its parameters; its scores, as in `compare`; "clusters_found", the
+        number that are not empty; "status", which is "ok", "collapsed" or "failed"; and "message".
+        ``attrs`` holds the "parameters", and by measure "greater_is_better" and the "best" row.
+    best
+        For each measure, the parameters that it prefers, and the first among equals. A measure is
+        missing if it ranks nothing, or if no setting may win.
+    partitions
+        The fit of each row, or None where it failed.
+    """
+
+    table: pd.DataFrame
+    best: dict[str, dict[str, Any]]
+    partitions: list[Partition | None] = field(repr=False)
+
+
+def select(
+    estimator: Any,
+    X: Any,
+    grid: Any,
+    measures: Iterable[Measure] | Measure | None = None,
+    reference: Any = None,
+    rng: Any = None,
+    *,
+    n_jobs: int = 1,
+    align: str | None = None,
+    estimate: bool | float = False,
+    options: Mapping[str, Any] | None = None,
+) -> Selection:
+    """Fit an estimator with each setting of a grid, and say which one each measure prefers.
+
+    A fit that fails or collapses is reported in the table, and never wins. Nor does a score on the
+    lower region that leaves out most objects, or a stability with a subset that has no score.
+
+    Parameters
+    ----------
+    estimator
+        A clusterer, mixture or pipeline in the manner of scikit-learn. Copies of it are fitted.
+    X
+        The data. The indices read them as they are, not as a pipeline transforms them.
+    grid
+        The values of each parameter, or a list of such dicts, as for ``GridSearchCV``.
+    measures
+        Measures as text, and "stability", which takes the options ``measure``, ``n_subsets`` and
+        ``share`` of `stability`. The default is ``fuzzy_silhouette``, ``xie_beni`` and ``pbmf``,
+        or "stability" for a precomputed X; with a reference, also ``adjusted_rand_index``.
+    reference
+        Anything that `as_partition` takes, for the measures of two partitions.
+    rng
+        A seed or a NumPy generator. The seed also fills each ``random_state`` that is None.
+    n_jobs
+        The number of processes, or -1 for one on each core. It changes no result.
+    align, estimate
+        As in `compare`.
+    options
+        Those of `as_partition`, for reading a fit, such as ``{"kind": "possibilistic"}``.
+
+    Examples
+    --------
+    >>> from sklearn.cluster import KMeans
+    >>> X = [[0], [1], [2], [10], [11], [12], [20], [21], [22]]
+    >>> select(KMeans(), X, {"n_clusters": [2, 3, 4]}, "xie_beni", rng=0).best
+    {'xie_beni': {'n_clusters': 3}}
+    """
+    import pandas as pd
+
+    trial, settings = Trial(estimator, X, options or {}), _settings(grid)
+    trials = [trial.with_settings(setting) for setting in settings]
+    if measures is None:
+        measures = ["stability"] if trial.takes_pairs else list(_DEFAULT_INDICES)
+        measures += [] if reference is None else ["adjusted_rand_index"]
+    listed = [measures] if isinstance(measures, str) or callable(measures) else measures
+    judge = Judge(trial, listed, reference, align, one_seed(rng), Precision.of_option(estimate))
+    verdicts = run_all([partial(judge, own) for own in trials], n_jobs, "fits")
+    _report(settings, verdicts)
+    directions = {key: up for verdict in verdicts for key, up in verdict.directions.items()}
+    winners = _winners(verdicts, directions)
+    # As objects first, so that a None among numbers does not become NaN.
+    parameters = pd.DataFrame(settings, dtype=object).infer_objects()
+    scores = pd.DataFrame([_numbers(verdict.cells, {}) for verdict in verdicts])
+    table = pd.concat([parameters, scores, pd.DataFrame(map(_facts, verdicts))], axis=1)
+    table.attrs = {"parameters": list(parameters), "greater_is_better": directions, "best": winners}
+    return Selection(
+        table=table,
+        best={column: dict(settings[row]) for column, row in winners.items()},
+        partitions=[verdict.partition for verdict in verdicts],
+    )
+
+
+def _settings(grid: Any) -> list[dict[str, Any]]:
+    from sklearn.model_selection import ParameterGrid
+
+    example = 'as in {"n_clusters": range(2, 9)}'
+    try:
+        points = list(ParameterGrid(grid))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{one_line(str(error))}; give a grid {example}") from None
+    if not any(points):
+        raise InputError(f"the grid is empty; give one {example}")
+    return [{name: plain(value) for name, value in point.items()} for point in points]
+
+
+def _report(settings: list[dict[str, Any]], verdicts: list[Verdict]) -> None:
+    if all(verdict.partition is None for verdict in verdicts):
+        raise SoftevalError(f"every fit failed, as {shown(settings[0])}: {verdicts[0].messages[0]}")
+    for status, what in (
+        ("failed", "failed"),
+        ("collapsed", "collapsed"),
+        ("ok", "have a message"),
+    ):
+        rows = [row for row, v in enumerate(verdicts) if v.status == status and v.messages]
+        if rows:
+            warn(
+                f"{len(rows)} of {len(verdicts)} fits {what}, such as "
+                f"{shown(settings[rows[0]])}: {verdicts[rows[0]].messages[0]}"
+            )
+
+
+def _winners(verdicts: list[Verdict], directions: dict[str, bool]) -> dict[str, int]:
+    winners = {}
+    for column, direction in directions.items():
+        scores = {row: v.contenders.get(column, np.nan) for row, v in enumerate(verdicts)}
+        if (row := preferred(scores, direction)) is not None:
+            winners[column] = row
+    if without := [column for column in directions if column not in winners]:
+        warn(f"no setting can win by {some(without)}; see the status and message in the table")
+    return winners
+
+
+def _facts(verdict: Verdict) -> dict[str, Any]:
+    found = 0
+    if (partition := verdict.partition) is not None:
+        form = partition._form
+        found = int(np.count_nonzero(column_sums(form._memberships)[: form.n_real_clusters]))
+    return {
+        "clusters_found": found,
+        "status": verdict.status,
+        "message": "; ".join(verdict.messages),
+    }
