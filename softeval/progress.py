@@ -1,16 +1,20 @@
-"""A progress bar for long jobs, on standard error and only on a terminal."""
+"""What a long job shows: a bar and notes on a terminal, and a warning if it will take minutes."""
 
 import os
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
+from softeval.errors import SoftevalWarning
 from softeval.escaping import printable
 
 _REDRAW_SECONDS = 0.1
+_SECONDS_TO_JUDGE, _MINUTES_TO_WARN_OF = 3.0, 1.0
 
 # Held by the outermost job, so that the jobs inside it, and other threads, draw nothing.
 _screen = threading.Lock()
@@ -29,6 +33,36 @@ def tracking(description: str, total: float, delay: float = 1.0) -> Iterator[Cal
     finally:
         bar.erase()
         _screen.release()
+
+
+@cache
+def announce(note: str) -> None:
+    """Say on a terminal, once in a process, why nothing seems to happen."""
+    if _is_watched():
+        sys.stderr.write(f"softeval: {note}\n")
+
+
+class LongJobWarning(SoftevalWarning):
+    """Unlike other warnings, it is never held back until the job is done."""
+
+
+class Forecast:
+    """Warns once if the pace of the first seconds means minutes in all. It needs advice to give."""
+
+    def __init__(self, total: float, advice: str) -> None:
+        self._total, self._advice = total, advice
+        self._began, self._done = time.monotonic(), 0.0
+
+    def add(self, work: float) -> None:
+        self._done += work
+        seconds = time.monotonic() - self._began
+        if self._advice and self._done and seconds >= _SECONDS_TO_JUDGE:
+            advice, self._advice = self._advice, ""
+            if (minutes := seconds * self._total / self._done / 60) >= _MINUTES_TO_WARN_OF:
+                length = f"{minutes:.0f} min" if minutes < 120 else f"{minutes / 60:.0f} h"
+                warnings.warn(
+                    f"this will take about {length}; {advice}", LongJobWarning, stacklevel=2
+                )
 
 
 def _is_watched() -> bool:

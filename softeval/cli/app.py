@@ -17,6 +17,7 @@ from softeval.cli import commands
 from softeval.cli.formats import render
 from softeval.errors import InputError, SoftevalError, SoftevalWarning, SolverError
 from softeval.escaping import printable
+from softeval.progress import LongJobWarning
 
 _OUTPUT_ERRORS = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 
@@ -70,11 +71,20 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(argv: Sequence[str] | None) -> None:
-    with warnings.catch_warnings(record=True) as caught:
+    held: list[str] = []  # until the command has succeeded, so that an error stays one line
+
+    def show(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
+        if category is LongJobWarning:
+            _complain("warning", str(message))
+        else:
+            held.append(str(message))
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show
         warnings.simplefilter("always", SoftevalWarning)
         arguments = _parser().parse_args(argv)
         report = arguments.run(arguments)
-    for message in dict.fromkeys(str(warning.message) for warning in caught):
+    for message in dict.fromkeys(held):
         _complain("warning", message)
     if report is not None:
         print(render(report, arguments.format))

@@ -1,68 +1,128 @@
-"""Compiling kernels. Import this, and any module that uses it, only inside functions.
+"""Kernels: plain Python functions that numba compiles once an input is large enough to need it.
 
-numba's cache watches one file, so a `kernel` and the kernels that it calls share a module.
+numba's cache watches one file, so a `kernel` and its helpers share a module, unless ``uses`` names
+the others. numba itself is imported only when the first kernel is compiled.
 """
 
+import threading
+import time
 import zlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
 
-import numba
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic, register_jitable
+from softeval.progress import announce
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# A kernel that has spent this long uncompiled, over all its calls, is worth compiling.
+_PATIENCE_SECONDS = 1.0
+_SLOW_COMPILATION_SECONDS = 1.0
+
+_setting_up = threading.Lock()
+# Helpers that numba has yet to be told of, each with its options.
+_new_helpers: list[tuple[Callable[..., Any], dict[str, Any]]] = []
+
 
 def kernel(function: Function) -> Function:
-    """Compile a serial function that releases the GIL.
+    """A serial function that is compiled at its first call, and releases the GIL.
 
     ``parallel=True`` is avoided: it can kill a forked worker or abort under Python threads.
     """
-    return _compiled(function)
+    return cast(Function, _Kernel(function))
 
 
-def inner_kernel(*uses: ModuleType) -> Callable[[Function], Function]:
+def kernel_unless(is_small: Callable[..., bool]) -> Callable[[Function], Function]:
+    """A `kernel` that runs uncompiled, to the same digits, on arguments that are small."""
+
+    def decorate(function: Function) -> Function:
+        return cast(Function, _Kernel(function, is_small))
+
+    return decorate
+
+
+def inner_kernel(function: Function, uses: tuple[ModuleType, ...]) -> Function:
     """A `kernel` that allocates nothing, and may use code and constants from these modules."""
     fingerprint = zlib.crc32(b"".join(Path(str(module.__file__)).read_bytes() for module in uses))
+    # The cache is filed under this name, so a change in those modules is never served stale.
+    function.__qualname__ += f"_{fingerprint:08x}"
+    return cast(Function, _Kernel(function, _nrt=False, error_model="numpy"))
 
-    def compile_(function: Function) -> Function:
-        # The cache is filed under this name, so a change in those modules is never served stale.
-        function.__qualname__ += f"_{fingerprint:08x}"
-        return _compiled(function, _nrt=False, error_model="numpy")
 
-    return compile_
+def helper(function: Function, **options: Any) -> Function:
+    """Let kernels call a function, which stays a plain one for Python."""
+    _new_helpers.append((function, {"no_cpython_wrapper": True, **options}))
+    return function
 
 
 def inlined(function: Function) -> Function:
-    """Let an `inner_kernel` call a function, which stays a plain one for Python."""
-    options = {"forceinline": True, "_nrt": False, "no_cpython_wrapper": True}
-    return cast(Function, register_jitable(**options)(function))
+    """A `helper` of an `inner_kernel`."""
+    return helper(function, forceinline=True, _nrt=False)
 
 
-def _prefetch(typing_context: Any, array: Any, place: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = context.make_array(array)(context, builder, values[0]).data
-        address, flag = builder.gep(data, [values[1]]), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
-        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for_writing, keep_near, is_data = flag(1), flag(3), flag(1)
-        pointer = builder.bitcast(address, cgutils.voidptr_t)
-        builder.call(hint, [pointer, for_writing, keep_near, is_data])
-        return context.get_dummy_value()
+class _Kernel:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        is_small: Callable[..., bool] = lambda *arguments: False,
+        **options: Any,
+    ) -> None:
+        self._function, self._is_small, self._options = function, is_small, options
+        self._compiled: Any = None
+        self._uncompiled_seconds = 0.0
 
-    return numba.void(array, place), emit
+    def __call__(self, *arguments: Any) -> Any:
+        if self._compiled is not None and self._compiled.signatures:
+            return self._run(arguments)
+        if self._uncompiled_seconds < _PATIENCE_SECONDS and self._is_small(*arguments):
+            start = time.perf_counter()
+            result = self._function(*arguments)
+            self._uncompiled_seconds += time.perf_counter() - start
+            return result
+        self._set_up()
+        return _announcing_if_slow(partial(self._run, arguments))
+
+    def _run(self, arguments: tuple[Any, ...]) -> Any:
+        try:
+            return self._compiled(*arguments)
+        except OSError:  # it is compiled now, and only the cache could not be written
+            return self._compiled(*arguments)
+
+    def _set_up(self) -> None:
+        import numba
+        from numba.extending import register_jitable
+
+        with _setting_up:
+            while _new_helpers:
+                function, options = _new_helpers.pop()
+                register_jitable(no_cfunc_wrapper=True, **options)(function)
+            if self._compiled is None:
+                compile_ = partial(numba.njit, nogil=True, no_cfunc_wrapper=True, **self._options)
+                try:
+                    self._compiled = compile_(cache=True)(self._function)
+                except RuntimeError:  # there is no folder for a cache
+                    self._compiled = compile_()(self._function)
+
+    @property
+    def _numba_type_(self) -> Any:
+        self._set_up()
+        return self._compiled._numba_type_
 
 
-# In a kernel, prefetch(array, place) asks for that entry of the flat array to be brought to cache.
-prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
+def _announcing_if_slow(compile_and_run: Callable[[], Any]) -> Any:
+    """numba reports each step of a compilation, and none where it loads from its cache."""
+    from numba.core import event
 
+    deadline = time.monotonic() + _SLOW_COMPILATION_SECONDS
 
-def _compiled(function: Function, **options: Any) -> Function:
-    try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
-    except RuntimeError:  # nowhere to write a cache
-        return cast(Function, numba.njit(nogil=True, **options)(function))
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, step: Any) -> None:
+            if time.monotonic() > deadline:
+                announce("compiling, which takes some seconds; later runs reuse the result")
+
+        on_end = on_start
+
+    with event.install_listener("numba:run_pass", Listener()):
+        return compile_and_run()

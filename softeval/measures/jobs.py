@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import Generic, NamedTuple, TypeVar
 
-from softeval.progress import tracking
+from softeval.progress import Forecast, tracking
 
 T = TypeVar("T")
 
@@ -36,19 +36,23 @@ def run_jobs(
     description: str,
     total_work: float,
     threaded: bool = True,
+    advice: str = "",
 ) -> None:
     """Pass each job's result to ``take``, on the calling thread and in the order of the jobs.
 
-    So long as the jobs do not depend on the thread count, no digit of a result does.
+    So long as the jobs do not depend on the thread count, no digit of a result does. With
+    ``advice``, a job that will take minutes says so in its first seconds, and gives that advice.
     """
     waiting = iter(jobs)
     head = list(islice(waiting, 2))
     threads = thread_count() if threaded and len(head) > 1 else 1
+    forecast = Forecast(total_work, advice)
     with tracking(description, total_work) as advance:
 
         def finish(result: T, work: float) -> None:
             take(result)
             advance(work)
+            forecast.add(work)
 
         if threads == 1:
             for job in chain(head, waiting):
@@ -58,11 +62,15 @@ def run_jobs(
 
 
 def results_of(
-    jobs: Iterable[Job[T]], description: str, total_work: float, threaded: bool = True
+    jobs: Iterable[Job[T]],
+    description: str,
+    total_work: float,
+    threaded: bool = True,
+    advice: str = "",
 ) -> list[T]:
     """The results of the jobs, in order."""
     results: list[T] = []
-    run_jobs(jobs, results.append, description, total_work, threaded)
+    run_jobs(jobs, results.append, description, total_work, threaded, advice)
     return results
 
 

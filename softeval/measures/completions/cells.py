@@ -1,6 +1,6 @@
 """Objects pooled into cells, laid out for the compiled searches."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,6 +48,11 @@ def build_cells(
         weights,
     )
     return Cells._make([*(np.array(array, dtype=np.int64) for array in arrays), int(n_clusters)])
+
+
+def is_small(cells: Cells, *_: Any) -> bool:
+    """Whether a search will be short even in plain Python."""
+    return cells.n_clusters <= 6 and len(cells.entry_slot) <= 100 and cells.size.sum() <= 1000
 
 
 def _starts(lengths: Ints) -> Ints:

@@ -9,15 +9,15 @@ import heapq
 import numpy as np
 
 from softeval.arrays import Ints
-from softeval.measures.completions.cells import Cells
-from softeval.measures.jit import kernel
+from softeval.measures.completions.cells import Cells, is_small
+from softeval.measures.jit import helper, kernel_unless
 
 _MOST_SLOTS_BY_SUBSETS = 8
 _MOST_STORED = 20_000_000
 _ROOT_STEPS, _NODE_STEPS = 25, 4
 
 
-@kernel
+@helper
 def _load_ranges(cells: Cells, group: int, fixed: Ints, least: Ints, most: Ints) -> None:
     """The least and the most load of the group's slots. ``fixed[cell]`` is an entry, or -1."""
     for slot in range(cells.group_slots[group], cells.group_slots[group + 1]):
@@ -31,7 +31,7 @@ def _load_ranges(cells: Cells, group: int, fixed: Ints, least: Ints, most: Ints)
                 most[cells.entry_slot[entry]] += cells.size[cell]
 
 
-@kernel
+@helper
 def _without_choice(cells: Cells) -> Ints:
     """The entry of each cell that has only one, and -1 for the others."""
     fixed = np.full(len(cells.size), -1, np.int64)
@@ -41,7 +41,7 @@ def _without_choice(cells: Cells) -> Ints:
     return fixed
 
 
-@kernel
+@helper
 def _gather(
     cells: Cells, group: int, price: Ints, fixed: Ints, chosen: Ints, scratch: Ints, tables: Ints
 ) -> tuple[int, int]:
@@ -106,7 +106,7 @@ def _gather(
     return total, work
 
 
-@kernel
+@helper
 def _search_orders(
     cells: Cells, group: int, best: int, bound: int, max_work: int
 ) -> tuple[int, int]:
@@ -164,7 +164,7 @@ def _search_orders(
     return best, best
 
 
-@kernel
+@kernel_unless(is_small)
 def uneven_squares(cells: Cells, most_slots: int, max_work: int) -> tuple[int, int]:
     """The greatest sum of squared loads found, and a bound on it."""
     n_slots, largest, n_hard = len(cells.slot_cluster), 0, 0
@@ -189,7 +189,7 @@ def uneven_squares(cells: Cells, most_slots: int, max_work: int) -> tuple[int, i
     return all_found, all_bound
 
 
-@kernel
+@helper
 def _tally(cells: Cells, chosen: Ints, sizes: Ints, loads: Ints) -> int:
     """Fill in the cluster sizes and the loads of a choice, and return its disagreement."""
     sizes[:], loads[:], value = 0, 0, 0
@@ -204,7 +204,7 @@ def _tally(cells: Cells, chosen: Ints, sizes: Ints, loads: Ints) -> int:
     return value
 
 
-@kernel
+@helper
 def _descend(cells: Cells, chosen: Ints, sizes: Ints, loads: Ints) -> int:
     """Move one cell at a time while that lowers the disagreement, and return what is left."""
     _tally(cells, chosen, sizes, loads)
@@ -228,7 +228,7 @@ def _descend(cells: Cells, chosen: Ints, sizes: Ints, loads: Ints) -> int:
     return _tally(cells, chosen, sizes, loads)
 
 
-@kernel
+@kernel_unless(is_small)
 def minimise_disagreement(cells: Cells, slack: int, max_work: int) -> tuple[int, int, Ints]:
     """Minimise the sum of a² over clusters less that of weight * T² over slots.
 

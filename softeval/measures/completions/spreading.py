@@ -5,14 +5,14 @@ import heapq
 import numpy as np
 
 from softeval.arrays import Ints
-from softeval.measures.completions.cells import Cells
-from softeval.measures.jit import kernel
+from softeval.measures.completions.cells import Cells, is_small
+from softeval.measures.jit import helper, kernel_unless
 
 _MOST_STORED = 20_000_000
 _MOST_STEPS = 20_000
 
 
-@kernel
+@helper
 def _first_flow(cells: Cells) -> tuple[Ints, Ints]:
     """Each cell shared equally among its entries, and the loads that this gives."""
     flow = np.zeros(len(cells.entry_slot), np.int64)
@@ -26,7 +26,7 @@ def _first_flow(cells: Cells) -> tuple[Ints, Ints]:
     return flow, loads
 
 
-@kernel
+@helper
 def _spread(cells: Cells, reward: Ints, flow: Ints, loads: Ints, scratch: Ints) -> int:
     """Minimise the sum of weight * T² - reward[cluster] * T over the slots. Returns the work.
 
@@ -99,7 +99,7 @@ def _spread(cells: Cells, reward: Ints, flow: Ints, loads: Ints, scratch: Ints) 
     return work
 
 
-@kernel
+@kernel_unless(is_small)
 def even_loads(cells: Cells) -> Ints:
     """The loads with the least sum of squares."""
     flow, loads = _first_flow(cells)
@@ -108,7 +108,7 @@ def even_loads(cells: Cells) -> Ints:
     return loads
 
 
-@kernel
+@helper
 def _tighten(low: Ints, high: Ints, total: int) -> bool:
     """Shrink a box of cluster sizes to those that can sum to the total. False if none can."""
     spare, lacking = total - low.sum(), high.sum() - total
@@ -117,7 +117,7 @@ def _tighten(low: Ints, high: Ints, total: int) -> bool:
     return bool(spare >= 0 and lacking >= 0)
 
 
-@kernel
+@helper
 def _two_group_bound(cells: Cells, slack: int, max_work: int) -> int:
     """A bound for two groups of weight 2, where boxes do poorly because the sum is flat.
 
@@ -157,7 +157,7 @@ def _two_group_bound(cells: Cells, slack: int, max_work: int) -> int:
     return bound
 
 
-@kernel
+@kernel_unless(is_small)
 def maximise_disagreement(cells: Cells, slack: int, max_work: int) -> tuple[int, int, Ints]:
     """Maximise the sum of a² over clusters less that of weight * T² over slots.
 

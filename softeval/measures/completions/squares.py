@@ -5,6 +5,8 @@ from scipy import sparse
 
 from softeval.arrays import Ints, Sparse, entry_rows, layout, row_argmax, row_lengths, with_data
 from softeval.measures.completions.cells import Cells, build_cells
+from softeval.measures.completions.gathering import uneven_squares
+from softeval.measures.completions.spreading import even_loads
 
 MOST_CLUSTERS_BY_SUBSETS = 20
 SEARCH_WORK = 1_000_000_000
@@ -14,8 +16,6 @@ def least_squares(sets: Sparse, counts: Ints) -> int:
     """The least sum, for ``counts`` objects on each of the non-empty ``sets``."""
     if sets.nnz == len(counts):
         return _sum_of_squares(sets.indices, counts)
-    from softeval.measures.completions.spreading import even_loads
-
     loads = even_loads(_by_component(sets, counts))
     return int(loads @ loads)
 
@@ -26,8 +26,6 @@ def greatest_squares(sets: Sparse, counts: Ints) -> tuple[int, int]:
     if sets.nnz == len(counts):
         total = _sum_of_squares(sets.indices, counts)
         return total, total
-    from softeval.measures.completions.gathering import uneven_squares
-
     cells = _by_component(sets, counts)
     found, bound = uneven_squares(cells, MOST_CLUSTERS_BY_SUBSETS, SEARCH_WORK)
     return int(found), int(bound)

@@ -9,6 +9,7 @@ from softeval.errors import warn
 from softeval.measures.counting import pairs_among
 from softeval.measures.pair_counting.against_labels import sums_against_labels
 from softeval.measures.pair_counting.hrhs import is_against_labels
+from softeval.measures.pair_counting.mean_gap import mean_gap
 from softeval.measures.pairs.distances import each_block_of_distances
 from softeval.measures.pairs.merging import merged
 from softeval.measures.sharing import sharing
@@ -38,8 +39,6 @@ def adjusted(observed: float, expected: float) -> float:
 
 
 def _by_sorting(reference: CredalPartition, candidate: CredalPartition, metric: Any) -> float:
-    from softeval.measures.pair_counting.histograms import mean_gap
-
     parts: list[Floats] = []
     each_block_of_distances(reference, candidate, metric, lambda *a: np.array(a), parts.append)
     first, second, weights = np.concatenate(parts, axis=1)

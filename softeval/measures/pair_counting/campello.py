@@ -7,6 +7,7 @@ from softeval.measures.pairs.loop import sum_over_pairs
 from softeval.measures.pairs.memberships import Memberships
 from softeval.measures.pairs.merging import merged
 from softeval.measures.pairs.packing import padded_traits
+from softeval.measures.pairs.terms import campello_apart
 from softeval.partitions.credal import CredalPartition
 
 TNORMS = {"min": Task.CAMPELLO_MIN, "product": Task.CAMPELLO_PRODUCT}
@@ -36,8 +37,6 @@ class Degrees(Memberships):
 
     def degrees(self, x: Ints, y: Ints, is_min: bool) -> tuple[Floats, Floats]:
         """Those of each x with its y."""
-        from softeval.measures.pairs.terms import campello_apart
-
         ones, others = self.matrix[x], self.matrix[y]
         together = row_maxima(ones.minimum(others) if is_min else ones.multiply(others))
         of_x, of_y = tuple(self._traits[:, x]), tuple(self._traits[:, y])

@@ -10,10 +10,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from softeval.arrays import Floats, Ints, dot
-from softeval.measures.jit import kernel, prefetch
+from softeval.arrays import Floats, Ints
+from softeval.measures.jit import kernel
+from softeval.measures.pair_counting.mean_gap import Points, mean_gap
+from softeval.measures.pair_counting.prefetch import prefetch
 
-Points = tuple[Floats, Floats]  # places and weights
 Placed = tuple[Ints, Floats, Floats]  # bins, values and weights
 
 # The first bins are logarithmic in the distance to 0 or to 1, where the values crowd.
@@ -24,20 +25,6 @@ N_BINS = 2 * _HALF + 1
 _WEIGHT, _EXCESS, _LEAST, _MOST = range(4)
 # The tables outgrow the cache, and asking for a bin this early halves the time.
 _LOOK_AHEAD = 24
-
-
-def mean_gap(one: Points, other: Points) -> float:
-    """The mean distance between independent draws from two distributions of equal weight."""
-    places = np.concatenate([one[0], other[0]])
-    order = np.argsort(places, kind="stable" if len(one[0]) != len(other[0]) else None)
-    steps = np.diff(places[order])
-    del places
-    total = one[1].sum()
-    # The weights are whole numbers, so these sums are exact.
-    below_one = np.cumsum(np.pad(one[1], (0, len(other[1])))[order])[:-1]
-    below_other = np.cumsum(np.pad(other[1], (len(one[1]), 0))[order])[:-1]
-    across = below_one * (total - below_other) + below_other * (total - below_one)
-    return float(dot(steps, across) / total**2)
 
 
 class Histograms:

@@ -14,6 +14,7 @@ from softeval.measures.pairs.layout import Task
 from softeval.measures.pairs.loop import sum_over_pairs
 from softeval.measures.pairs.memberships import METRICS, Memberships
 from softeval.measures.pairs.merging import merged
+from softeval.measures.pairs.terms import hrhs_terms
 from softeval.partitions.credal import CredalPartition
 
 
@@ -43,8 +44,6 @@ def hrhs_counts(reference: CredalPartition, candidate: CredalPartition, metric: 
 
 
 def _by_function(reference: CredalPartition, candidate: CredalPartition, metric: Any) -> PairCounts:
-    from softeval.measures.pairs.terms import hrhs_terms
-
     def sums(first: Floats, second: Floats, weights: Floats) -> Floats:
         found: Floats = (np.array(hrhs_terms(1 - first, 1 - second)) * weights).sum(axis=1)
         return found

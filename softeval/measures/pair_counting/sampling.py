@@ -16,6 +16,7 @@ from softeval.measures.pair_counting.hrhs import is_against_labels
 from softeval.measures.pair_counting.methods import CLOSED_FORMS, check_method, is_classical
 from softeval.measures.pairs.estimating import Range, Sampler, share_of_pairs
 from softeval.measures.pairs.memberships import under_metric
+from softeval.measures.pairs.terms import hrhs_terms, tnorm_terms
 from softeval.partitions.credal import CredalPartition
 from softeval.results import Bounds
 
@@ -66,16 +67,12 @@ def _distances(one: Any, other: Any, x: Ints, y: Ints) -> tuple[Floats, Floats]:
 
 
 def _hrhs_counts(distances: Callable[..., tuple[Floats, Floats]], x: Ints, y: Ints) -> Floats:
-    from softeval.measures.pairs.terms import hrhs_terms
-
     first, second = distances(x, y)
     a, b, c = hrhs_terms(1 - first, 1 - second)
     return np.array([a, b, c, 1 - a - b - c])
 
 
 def _campello_counts(one: Degrees, other: Degrees, is_min: bool, x: Ints, y: Ints) -> Floats:
-    from softeval.measures.pairs.terms import tnorm_terms
-
     return np.array(tnorm_terms(one.degrees(x, y, is_min), other.degrees(x, y, is_min), is_min))
 
 

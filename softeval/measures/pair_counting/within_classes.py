@@ -14,6 +14,7 @@ from softeval.arrays import Floats, Ints, Sparse, blocks, dot, row_lengths
 from softeval.measures.counting import pairs_among
 from softeval.measures.jobs import Job, results_of
 from softeval.measures.pair_counting.against_labels import by_class
+from softeval.measures.pair_counting.sweep_kernel import sweep
 from softeval.measures.pairs.layout import Task
 from softeval.measures.pairs.loop import sum_over_pairs
 from softeval.measures.pairs.memberships import Memberships
@@ -53,8 +54,6 @@ def squares_within_classes(reference: CredalPartition, candidate: CredalPartitio
 
 def _sweeps(memberships: Sparse, weights: Floats) -> Iterator[Job[float]]:
     """The jobs for one class. Their work adds up to its number of objects."""
-    from softeval.measures.pair_counting.sweep_kernel import sweep
-
     columns = memberships.T.tocsr()
     # For each cluster, its objects and their memberships, in falling order.
     members: list[Ints] = []

@@ -8,7 +8,7 @@ import numpy as np
 
 from softeval.arrays import Floats
 from softeval.measures.jobs import Job, run_jobs
-from softeval.measures.pairs.loop import block_rows, distances_in
+from softeval.measures.pairs.loop import SOONER, block_rows, distances_in
 from softeval.measures.pairs.memberships import Memberships, under_metric
 from softeval.measures.pairs.merging import merged
 from softeval.partitions.credal import CredalPartition
@@ -55,7 +55,7 @@ def each_block_of_distances(
         for xs, ys in _blocks(n, rows, columns)
     )
     # The user's function may not be safe under threads.
-    run_jobs(jobs, take, "pairs", n * (n + min(n, rows)) / 2, threaded=not callable(metric))
+    run_jobs(jobs, take, "pairs", n * (n + min(n, rows)) / 2, not callable(metric), SOONER)
 
 
 def _blocks(n: int, rows: int, columns: int) -> Iterator[tuple[slice, slice]]:

@@ -1,14 +1,15 @@
-"""The compiled loop over pairs."""
+"""The loop over pairs: compiled, or in NumPy for a few objects."""
 
 from collections.abc import Callable
 from enum import IntEnum
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from softeval.arrays import Floats, Ints
 from softeval.measures.jit import inlined, inner_kernel
-from softeval.measures.pairs import lanes, layout, terms
+from softeval.measures.pairs import layout, terms
 from softeval.measures.pairs.lanes import (
     Lanes,
     larger,
@@ -179,6 +180,7 @@ def _add_to(array: Floats, place: int, amount: Lanes) -> None:
 @cache
 def visitor(task: Task) -> Callable[..., None]:
     """The loop for one task. The task is compiled in, so that no pair waits for the choice."""
+    from softeval.measures.pairs import lanes_in_llvm
 
     def visit(
         one: Side,
@@ -225,4 +227,29 @@ def visitor(task: Task) -> Callable[..., None]:
                     _add_to(out, 3 * width + place, d)
 
     visit.__qualname__ = f"visit_{task.name.lower()}"
-    return inner_kernel(lanes, layout, terms)(visit)
+    return inner_kernel(visit, uses=(lanes_in_llvm, layout, terms))
+
+
+def visit_in_numpy(
+    task: Task,
+    one: Side,
+    other: Side,
+    weights: Floats,
+    firsts: Ints,
+    x_stop: int,
+    y_start: int,
+    alpha: float,
+    out: Floats,
+) -> None:
+    """What `visitor` does, for dense rows, with all the objects x of a strip as one column."""
+    for strip, first in enumerate(firsts):
+        y, ys = y_start + strip * LANES, slice(strip * LANES, (strip + 1) * LANES)
+        xs: Any = np.arange(first, min(x_stop, y + LANES))[:, None]
+        found = _terms(task, one, other, xs, strip, y, alpha)
+        if task == Task.DISTANCES:
+            out.reshape(2, x_stop - firsts[0], -1)[:, xs[:, 0] - firsts[0], ys] = found[:2]
+            continue
+        ahead = y + _LANE_NUMBERS - xs
+        weight = (ahead > 0) * weights[xs] + (ahead == 0) * (weights[xs] - 1) / 2
+        for sums, term in zip(out.reshape(4, -1), found, strict=True):
+            sums[ys] += (weight * term).sum(axis=0)

@@ -1,5 +1,6 @@
 """The loop over all pairs: cutting it into jobs, and adding up their results."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Protocol
 
@@ -7,13 +8,18 @@ import numpy as np
 
 from softeval.arrays import Floats, Ints
 from softeval.measures.jobs import Job, results_of
+from softeval.measures.pairs import kernel
 from softeval.measures.pairs.layout import LANES, Side, Task
-from softeval.measures.pairs.packing import whole_strips
+from softeval.measures.pairs.packing import is_few, whole_strips
 
 # In entries of x times objects y, of which the loop does some billions in a second.
 _WORK_PER_JOB = 2e9
 _MOST_ROWS = 512
 _MOST_STRIP_ENTRIES = 1_000_000
+SOONER = (
+    "softeval.estimate (--estimate) takes seconds by sampling pairs, and frobenius_rand is an "
+    "exact index in linear time"
+)
 
 
 class Relation(Protocol):
@@ -59,9 +65,7 @@ def sums_with_earlier(
 
     The others that it stands for count half.
     """
-    from softeval.measures.pairs.kernel import visitor
-
-    visit, n = visitor(task), len(weights)
+    n = len(weights)
     firsts = np.zeros(n, dtype=np.int64) if group_starts is None else group_starts
     partners = np.arange(1, n + 1) - firsts
     rows = block_rows(one, other, int(partners.max()))
@@ -70,7 +74,7 @@ def sums_with_earlier(
         out = np.zeros((4, whole_strips(stop - start)))
         sides = one.side(start, stop), other.side(start, stop)
         strip_firsts = firsts[start:stop:LANES].copy()
-        visit(*sides, weights, strip_firsts, stop, start, alpha, out.reshape(-1))
+        _loop_for(task, *sides)(*sides, weights, strip_firsts, stop, start, alpha, out.reshape(-1))
         return out[:, : stop - start]
 
     if n > rows:
@@ -80,7 +84,14 @@ def sums_with_earlier(
         Job(partial(block, start, min(start + rows, n)), partners[start : start + rows].sum())
         for start in reversed(range(0, n, rows))
     )
-    return np.concatenate(results_of(jobs, "pairs", partners.sum())[::-1], axis=1)
+    return np.concatenate(results_of(jobs, "pairs", partners.sum(), advice=SOONER)[::-1], axis=1)
+
+
+def _loop_for(task: Task, *sides: Side) -> Callable[..., None]:
+    """The choice depends on the input alone, since the two loops differ in the last digits."""
+    operands = (operand for side in sides for operand in (side.main, side.either))
+    are_few = all(o.dense_width and is_few(len(o.starts) - 1, o.dense_width) for o in operands)
+    return partial(kernel.visit_in_numpy, task) if are_few else kernel.visitor(task)
 
 
 def block_rows(one: Relation, other: Relation, most_partners: int) -> int:
@@ -96,12 +107,10 @@ def block_rows(one: Relation, other: Relation, most_partners: int) -> int:
 
 def distances_in(one: Relation, other: Relation, xs: slice, ys: slice) -> Floats:
     """Both sides' distances, 2 x objects x x objects y. They hold only where x <= y."""
-    from softeval.measures.pairs.kernel import visitor
-
     width = whole_strips(ys.stop - ys.start)
     out = np.zeros((2, xs.stop - xs.start, width))
     sides = one.side(ys.start, ys.stop), other.side(ys.start, ys.stop)
     firsts = np.full(width // LANES, xs.start, dtype=np.int64)
-    visit = visitor(Task.DISTANCES)
+    visit = _loop_for(Task.DISTANCES, *sides)
     visit(*sides, np.zeros(0), firsts, xs.stop, ys.start, 0.0, out.reshape(-1))
     return out[:, :, : ys.stop - ys.start]

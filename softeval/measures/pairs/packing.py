@@ -9,6 +9,7 @@ from softeval.measures.pairs.layout import LANES, Metric, Operand, Side
 
 # Up to this many columns, finding those that a block uses costs more than it saves.
 _FEW_COLUMNS = 32
+_FEW_OBJECTS, _FEW_STEPS = 512, 4_000_000
 _CACHE_LINE = 64
 
 
@@ -19,7 +20,11 @@ class Rows:
         self.matrix = matrix
         starts, columns = (np.asarray(a, dtype=np.int64) for a in (matrix.indptr, matrix.indices))
         full = dense_if_full(matrix)
-        self._dense_width = 0 if full is None else int(matrix.shape[1])
+        if is_few(*matrix.shape):
+            full = np.pad(
+                matrix.toarray(), [(0, 0), (0, int(not matrix.shape[1]))]
+            )  # width 0 is sparse
+        self._dense_width = 0 if full is None else int(full.shape[1])
         values = matrix.data if full is None else np.ascontiguousarray(full).reshape(-1)
         parts = starts.view(np.uint64), columns.view(np.uint64), values.view()
         for part in parts:
@@ -59,6 +64,11 @@ class Rows:
         strip, lane = np.divmod(np.repeat(np.arange(len(lengths)), lengths), LANES)
         strips[strip, slots[columns], lane] = values
         return Operand(0, *self._parts, slots, strips)
+
+
+def is_few(n_objects: int, n_columns: int) -> bool:
+    """Whether NumPy visits all pairs in some milliseconds, so that nothing need be compiled."""
+    return n_objects <= _FEW_OBJECTS and n_objects**2 * n_columns <= _FEW_STEPS
 
 
 def whole_strips(count: int) -> int:
