@@ -135,7 +135,9 @@ def test_many_clusters_never_go_dense(rng):
     soft = random_partition("fuzzy", n, 2, rng=rng)
     chain = sparse.csr_array(sparse.eye(n, n + 1) + sparse.eye(n, n + 1, 1))
     measures = [*SIMILARITIES[3:], "subset_similarity", "transport", "partition_distance"]
-    se.compare(labels[:9], {"compile": chain[:9, :10], "too": soft.memberships()[:9]}, measures)
+    # Compiling takes memory too.
+    se.compare(labels[:1200], {"fuzzy": soft.memberships()[:1200]}, measures)
+    se.soft_nmi(labels[:99], se.RoughPartition(chain[:99, :100]))
     tracemalloc.start()
     se.compare(labels, {"hard": labels[::-1], "fuzzy": soft}, measures)
     se.compare(labels, {"rough": chain}, ["soft_purity", "soft_nmi"])

@@ -160,10 +160,10 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 def test_binning_stays_within_its_stated_error(shape, rng, monkeypatch):
     p, q = SHAPES[shape](rng, 300), SHAPES[shape](rng, 300)
-    expected = adjusted_by_sorting(p, q)
-    assert se.adjusted_rand_index(p, q) == close(expected)
+    expected, pair = adjusted_by_sorting(p, q), (se.FuzzyPartition(p), se.FuzzyPartition(q))
+    assert se.adjusted_rand_index(*pair) == close(expected)
     monkeypatch.setattr(adjusted, "MOST_SORTED_PAIRS", 0)
-    assert se.adjusted_rand_index(p, q) == close(expected)
+    assert se.adjusted_rand_index(*pair) == close(expected)
 
 
 def test_binning_says_so_if_it_runs_out_of_passes(rng, monkeypatch):
@@ -171,7 +171,7 @@ def test_binning_says_so_if_it_runs_out_of_passes(rng, monkeypatch):
     monkeypatch.setattr(adjusted, "_MOST_PASSES", 1)
     p, q = SHAPES["crowded"](rng, 100), SHAPES["crowded"](rng, 100)
     with pytest.warns(se.SoftevalWarning, match="not exact") as caught:
-        se.adjusted_rand_index(p, q)
+        se.adjusted_rand_index(se.FuzzyPartition(p), se.FuzzyPartition(q))
     low, high = map(float, str(caught[0].message).split()[-3::2])
     assert low <= adjusted_by_sorting(p, q) <= high
 
@@ -192,8 +192,8 @@ def test_alike_objects_are_merged_and_equal_hashes_prove_nothing(rng, monkeypatc
 
 
 def test_compare_visits_the_pairs_once(rng, monkeypatch):
-    calls, visitor = [], kernel.visitor
-    monkeypatch.setattr(kernel, "visitor", lambda task: calls.append(task) or visitor(task))
+    calls, visit = [], kernel.visit_in_numpy
+    monkeypatch.setattr(kernel, "visit_in_numpy", lambda *a: calls.append(a) or visit(*a))
     p, q, other = rng.dirichlet(np.ones(3), (3, 30))
     measures = ["rand_index", "jaccard_index", "pair_counts", "dice_index:metric=l2"]
     table = se.compare(p, {"q": q, "other": other}, measures)
