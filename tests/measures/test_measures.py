@@ -140,7 +140,7 @@ def test_many_clusters_never_go_dense(rng):
     se.soft_nmi(labels[:99], se.RoughPartition(chain[:99, :100]))
     tracemalloc.start()
     se.compare(labels, {"hard": labels[::-1], "fuzzy": soft}, measures)
-    se.compare(labels, {"rough": chain}, ["soft_purity", "soft_nmi"])
+    se.compare(labels, {"rough": se.RoughPartition(chain)}, ["soft_purity", "soft_nmi"])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < n * (n // 2) * 8 / 10
