@@ -68,7 +68,7 @@ def main() -> None:
         draw = partial(objects, kinds=(first, second), noise=noise)
         truth, *candidates = draw(POPULATION, rng=np.random.default_rng(1))
         gap = np.subtract(*se.compare(truth, dict(enumerate(candidates)), measure)[measure])
-        row(f"{first}, {second} with noise {noise}", measure, draw, gap)
+        row(f"{first}, {second}" + (", nearly alike" if noise < 0.5 else ""), measure, draw, gap)
     for clusters, measure, gap in UNRELATED:
-        name = "random, {} and {} clusters".format(*clusters)
+        name = "random, {} and {}".format(*clusters)
         row(name, measure, partial(unrelated, clusters=clusters), gap)

@@ -45,6 +45,11 @@ class Data:
     def array(self, options: Mapping[str, Any]) -> Floats:
         """What a measure with these options gets, read-only."""
         if not is_precomputed(options):
+            if _looks_like_distances(self.values):
+                warn(
+                    "X looks like the distances among the objects, but is read as features; give "
+                    "the features, or use a measure that takes metric=precomputed"
+                )
             array = self.values if self.rows is None else self.values[self.rows]
         else:
             self._check_square()
@@ -64,6 +69,13 @@ class Data:
                 "the columns of the precomputed X are in another order "
                 "than its rows; put both in one order"
             )
+
+
+def _looks_like_distances(values: Floats) -> bool:
+    n_rows, n_columns = values.shape
+    if n_rows != n_columns or n_rows < 3 or np.abs(values.diagonal()).max() > 1e-9:
+        return False
+    return bool(values[0].any() and np.allclose(values[0], values[:, 0]))
 
 
 def is_precomputed(options: Mapping[str, Any]) -> bool:

@@ -14,14 +14,12 @@ from softeval.arrays import Ints
 from softeval.errors import SoftevalWarning, check_choice, check_rng
 from softeval.inputs.data import as_data, is_precomputed
 from softeval.partitions.base import Partition
-from softeval.partitions.credal import CredalPartition
-from softeval.partitions.fuzzy import FuzzyPartition
 from softeval.partitions.hard import HardPartition
-from softeval.partitions.rough import RoughPartition
 from softeval.registry import VIEWS
 from softeval.results import Bounds, Estimate
 from softeval.testing.classical import classical_similarities
 from softeval.testing.samples import BUILT_IN_KINDS, random_partition
+from softeval.testing.variants import relabelled, view_alone
 
 TOLERANCE = 1e-9
 # Small enough that measures which enumerate are exact.
@@ -63,23 +61,6 @@ def check_measure(
             subject.check_claim(claim)
 
 
-def _view_alone(view: str, partition: Partition) -> Partition:
-    """Another partition with the same view."""
-    form = partition.to_credal()
-    if view == "memberships":
-        return _like(form, FuzzyPartition(form.memberships()[:, : form.n_clusters], noise=True))
-    if view == "sets":
-        return _like(form, RoughPartition(form.sets()[:, : form.n_clusters]))
-    return form
-
-
-def _like(form: CredalPartition, other: Partition) -> CredalPartition:
-    """The other's form, in which the last cluster is the extra three-way one if it was."""
-    result = other.to_credal()
-    vars(result)["_has_extra_cluster"] = form._has_extra_cluster
-    return result
-
-
 class _Subject:
     def __init__(self, measure: str | Callable[..., Any], rng: np.random.Generator) -> None:
         self._request, self._rng = parse_request(measure), rng
@@ -109,11 +90,11 @@ class _Subject:
             order = self._rng.permutation(first.n_objects)
             variants = {
                 "changes with the names of the clusters": self._scores(
-                    self._relabelled(first), self._relabelled(second)
+                    relabelled(first, self._rng), relabelled(second, self._rng)
                 ),
                 "changes with the order of the objects": self._scores(first, second, order=order),
                 f"reads more than its view, {view!r}": self._scores(
-                    _view_alone(reference_view, first), _view_alone(view, second)
+                    view_alone(reference_view, first), view_alone(view, second)
                 ),
             }
             for failure, changed in variants.items():
@@ -130,7 +111,7 @@ class _Subject:
                 self._expect_equal(failure, *both_ways, first, second)
         elif name == "reflexive":
             for first, _ in self._pairs():
-                found = self._distances(first, self._relabelled(first), part)
+                found = self._distances(first, relabelled(first, self._rng), part)
                 if self._request.is_on_lower_region:  # which may hold too few objects
                     found = {key: gap for key, gap in found.items() if not math.isnan(gap.low)}
                 self._expect_equal(failure, found, dict.fromkeys(found, Bounds(0, 0)), first)
@@ -176,12 +157,6 @@ class _Subject:
     def _pairs(self) -> Iterator[tuple[Partition, Partition]]:
         for first, second in product(BUILT_IN_KINDS, repeat=2):
             yield self._draw(first), self._draw(second)
-
-    def _relabelled(self, partition: Partition) -> Partition:
-        form = partition.to_credal()
-        order = np.arange(form.n_clusters)
-        self._rng.shuffle(order[: form.n_real_clusters])
-        return _like(form, CredalPartition(form.mass, form.focal[:, order]))
 
     def _scores(
         self, first: Partition, second: Partition, part: str = "", order: Ints | None = None

@@ -80,6 +80,8 @@ def test_features_and_distances_follow_a_region(region, width, rng):
     assert width(distances, rough, "precomputed", region=region) == pytest.approx(expected)
     with pytest.raises(se.InputError, match="another order than its rows"):
         width(distances[IDS], rough, metric="precomputed")
+    with pytest.warns(se.SoftevalWarning, match="looks like the distances"):
+        width(distances, rough)
     with pytest.raises(se.InputError, match="not 45 x 2"):
         width(X, rough, metric="precomputed")
 
