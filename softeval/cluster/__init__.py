@@ -8,6 +8,7 @@ from softeval.cluster.eknn import EKNNClus
 from softeval.cluster.evclus import EVCLUS
 from softeval.cluster.fuzzy import FuzzyCMeans, NoiseClustering
 from softeval.cluster.medoids import ThreeWayKMedoids
+from softeval.cluster.peaks import ThreeWayDensityPeaks
 from softeval.cluster.possibilistic import PossibilisticCMeans, PossibilisticFuzzyCMeans
 from softeval.cluster.rough import PiRoughKMeans, RoughGaussianKMeans, RoughKMeans
 from softeval.cluster.three_way import ShadowedCMeans, ThreeWayCMeans
@@ -28,5 +29,6 @@ __all__ = [
     "ShadowedCMeans",
     "ThreeWayCMeans",
     "ThreeWayDBSCAN",
+    "ThreeWayDensityPeaks",
     "ThreeWayKMedoids",
 ]

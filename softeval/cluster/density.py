@@ -10,7 +10,7 @@ from sklearn.cluster import DBSCAN
 from softeval.arrays import Bools, Floats, Ints, Sparse, compress, one_hot, row_lengths
 from softeval.cluster.base import Clusterer, Clustering
 from softeval.cluster.checks import check_above, check_enough_objects
-from softeval.cluster.distances import row_blocks
+from softeval.cluster.distances import distance_blocks, row_blocks
 from softeval.cluster.regions import three_way_partition
 from softeval.errors import InputError, TooLargeError, check_choice, check_count
 
@@ -97,7 +97,7 @@ class ThreeWayDBSCAN(Clusterer):
             )
         self.n_clusters_ = int(found.labels_.max()) + 1
         if self.fringe_metric == "original":
-            graph = _within((block for _, block in _distance_blocks(X)), self.eps_)
+            graph = _within((block for _, block in distance_blocks(X)), self.eps_)
         own = one_hot(found.labels_, self.n_clusters_)
         sets = own + sparse.diags_array(1.0 - is_core) @ graph @ own
         labels = _completed(X, found.labels_, is_core, sets)
@@ -119,29 +119,23 @@ class _Stretch:
 
     def __init__(self, X: Floats, eta: float | None) -> None:
         self.X = X
-        self.longest = max(float(block.max()) for _, block in _distance_blocks(X)) or 1.0
+        self.longest = max(float(block.max()) for _, block in distance_blocks(X)) or 1.0
         self.eta = _DEFAULT_ETA * self.longest if eta is None else float(eta)
         if self.eta >= self.longest:
             raise InputError(
                 f"eta={self.eta:g} must be below the largest distance, {self.longest:g}"
             )
-        near = np.concatenate(
-            [(block <= self.eta).mean(axis=1) for _, block in _distance_blocks(X)]
-        )
+        near = np.concatenate([(block <= self.eta).mean(axis=1) for _, block in distance_blocks(X)])
         # What the distance eta becomes, as seen from each object.
         self.images = self.longest * near ** (1 / X.shape[1])
 
     def blocks(self) -> Iterator[Floats]:
         """The rows of the matrix: linear from 0 to eta's image, and on to the largest distance."""
-        for rows, block in _distance_blocks(self.X):
+        for rows, block in distance_blocks(self.X):
             images = (self.images[rows, None] + self.images) / 2
             inner = np.minimum(block, self.eta)
             outer = (block - inner) / (self.longest - self.eta)
             yield images * (inner / self.eta - outer) + self.longest * outer
-
-
-def _distance_blocks(X: Floats) -> Iterator[tuple[slice, Floats]]:
-    return ((rows, cdist(X[rows], X)) for rows in row_blocks(len(X), len(X)))
 
 
 def _within(blocks: Iterator[Floats], eps: float) -> Sparse:

@@ -21,6 +21,11 @@ def row_blocks(n_rows: int, width: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, n_rows, step))
 
 
+def distance_blocks(X: Floats) -> Iterator[tuple[slice, Floats]]:
+    """The matrix of all distances, some rows at a time."""
+    return ((rows, cdist(X[rows], X)) for rows in row_blocks(len(X), len(X)))
+
+
 class Distances:
     """The Euclidean distances to some objects."""
 

@@ -110,7 +110,7 @@ def test_more_clusters_than_distinct_points(model, distinct):
     X = CORNERS[np.arange(30) % distinct]
     with pytest.raises(se.InputError, match=f"n_clusters=3 is more than the {distinct} distinct"):
         configured(model).fit(X)
-    if model.init == "k-means++":
+    if getattr(model, "init", None) == "k-means++":
         with pytest.raises(se.InputError, match=f"more than the {distinct} distinct"):
             configured(model, init=CORNERS).fit(X)
 

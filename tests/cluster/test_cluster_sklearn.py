@@ -34,7 +34,8 @@ KINDS = {
     "fuzzy": "FuzzyCMeans NoiseClustering PossibilisticFuzzyCMeans",
     "possibilistic": "PossibilisticCMeans",
     "rough": "RoughKMeans PiRoughKMeans RoughGaussianKMeans DecisionTheoreticRoughCMeans",
-    "three_way": "ThreeWayCMeans ThreeWayKMedoids ShadowedCMeans CE3 ThreeWayDBSCAN",
+    "three_way": "ThreeWayCMeans ThreeWayKMedoids ShadowedCMeans CE3 ThreeWayDBSCAN "
+    "ThreeWayDensityPeaks",
     "credal": "EvidentialCMeans EVCLUS EKNNClus",
 }
 PRECOMPUTED = [
@@ -74,7 +75,7 @@ def test_defaults_find_plain_clusters_without_a_warning(model):
     assert name in KINDS[model.partition_.kind].split()
     assert model.partition_.n_clusters == 3
     assert adjusted_rand_score(CLASSES, model.labels_) == 1
-    if name in ("EVCLUS", "EKNNClus", "ThreeWayDBSCAN"):
+    if name in ("EVCLUS", "EKNNClus", "ThreeWayDBSCAN", "ThreeWayDensityPeaks"):
         assert not hasattr(model, "cluster_centers_")
     else:
         means = [BLOBS[model.labels_ == j].mean(axis=0) for j in range(3)]
@@ -84,7 +85,7 @@ def test_defaults_find_plain_clusters_without_a_warning(model):
 def test_only_methods_that_can_place_new_objects_predict():
     for method in ("predict", "predict_partition"):
         unable = {repr(model).split("(")[0] for model in MODELS if not hasattr(model, method)}
-        assert unable == {"EVCLUS", "ThreeWayDBSCAN", "CE3"}
+        assert unable == {"EVCLUS", "ThreeWayDBSCAN", "ThreeWayDensityPeaks", "CE3"}
         assert hasattr(cluster.CE3(), method)
 
 
