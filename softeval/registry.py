@@ -112,6 +112,13 @@ class Table(Generic[T]):
             f"unknown {self._noun} {shown(name)}; use one of: {', '.join(self.names())}"
         )
 
+    def remove_if(self, is_gone: Callable[[T], bool]) -> None:
+        """Drop some entries. A built-in one gets back the name that it had lost to them."""
+        self._registered = [pair for pair in self._registered if not is_gone(pair[1])]
+        kept = {name: entry for name, entry in self._entries.items() if not is_gone(entry)}
+        lost = self._entries.keys() - kept.keys()
+        self._entries = {name: entry for name, entry in self._registered if name in lost} | kept
+
     def built_in(self, name: str) -> T:
         """The first entry of this name, whether or not a plugin has taken the name since."""
         return next(entry for first, entry in self._registered if first == name)

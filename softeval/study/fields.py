@@ -2,7 +2,8 @@
 
 import difflib
 import os
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
 from numbers import Integral, Real
 from typing import Any
 
@@ -16,7 +17,7 @@ _KINDS: dict[str, Any] = {
     "a number": Real,
     "a list": list | tuple,
     "a table": Mapping,
-    "a class": type,
+    "a class or a function": Callable,
 }
 
 
@@ -35,11 +36,11 @@ class Fields:
         return self._table.get(key) is not None
 
     def get(self, key: str, *kinds: str, default: Any = None) -> Any:
-        """The value, which must be of one of the kinds."""
+        """The value, which must be of one of the kinds, if any are named."""
         if key not in self:
             return default
         value = self._table[key]
-        if not any(is_kind(value, kind) for kind in kinds):
+        if kinds and not any(is_kind(value, kind) for kind in kinds):
             raise InputError(f"{key} = {shown(value)} must be {' or '.join(kinds)}")
         return value
 
@@ -69,6 +70,15 @@ class Fields:
 
 def is_kind(value: object, kind: str) -> bool:
     return isinstance(value, _KINDS[kind]) and isinstance(value, bool) == (_KINDS[kind] is bool)
+
+
+def distinct(key: str, names: list[Any]) -> list[Any]:
+    if not names:
+        raise InputError(f"{key} is empty; give at least one")
+    ((name, times),) = Counter(names).most_common(1)
+    if times > 1:
+        raise InputError(f"{key}: {shown(name)} is there {times} times; each needs its own name")
+    return names
 
 
 def offer(wrong: object, known: Collection[str]) -> str:

@@ -8,26 +8,33 @@ from typing import Any
 
 import pandas as pd
 
-from softeval.errors import InputError
-from softeval.study.store import Record, Store, slot_of
+from softeval.errors import InputError, some
+from softeval.study.manifest import Record, measures_of, with_defaults
+from softeval.study.selection import RUN, selected
+from softeval.study.store import Store, slot_of
 
-_RUN = ("dataset", "algorithm", "seed")
-_SCORE_COLUMNS = [*_RUN, "measure", "value", "status", "message"]
-_FIT_COLUMNS = [*_RUN, "random_state", "kind", "n_clusters", "seconds", "status", "message", "file"]
+_SCORE_COLUMNS = [*RUN, "measure", "value", "status", "message"]
+_FIT_COLUMNS = [*RUN, "random_state", "kind", "n_clusters", "seconds", "status", "message", "file"]
 
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """``cells`` has a row for each run and column of a measure, with its bounds if it has any."""
+    """A cell is one run under one column of a measure, with its bounds and the run's coverage.
+
+    ``fits`` and ``all_cells`` have every point of every grid. In ``cells``, a grid with ``select``
+    is one algorithm, and ``choices`` has the point that stands for it on each data set.
+    """
 
     manifest: Record
     fits: pd.DataFrame
+    all_cells: pd.DataFrame
     cells: pd.DataFrame
+    choices: pd.DataFrame
     versions: dict[str, list[str]]
 
-    def scores(self) -> pd.DataFrame:
+    def scores(self, cells: pd.DataFrame | None = None) -> pd.DataFrame:
         """The long table, in which bounds have rows of their own."""
-        cells = self.cells
+        cells = self.cells[self.cells["is_listed"]] if cells is None else cells
         bounded = cells[cells["has_bounds"]]
         bounds = [
             bounded.assign(measure=bounded["measure"] + f"_{end}", value=bounded[end])
@@ -38,13 +45,27 @@ class Results:
 
     def remarks(self) -> Iterator[str]:
         """What should be known even without a look at the report."""
-        failed = self.cells[self.cells["status"] == "failed"]
+        failed = self.all_cells[self.all_cells["status"] == "failed"]
         if len(failed):
             first = failed.iloc[0]
             yield (
-                f"{len(failed.drop_duplicates(list(_RUN)))} of {len(self.fits)} runs failed in the "
+                f"{len(failed.drop_duplicates(RUN))} of {len(self.fits)} runs failed in the "
                 f"fit or in a score; the first is {first['algorithm']!r} on {first['dataset']!r}: "
                 f"{first['message']}"
+            )
+        tied = self.cells[self.cells["message"].str.contains("ties decide the labels")]
+        if len(tied):
+            yield (
+                f"ties decide some hardened labels of {some(tied['algorithm'].unique())}, so the "
+                'scores depend on the order of the clusters; use harden = "labels", or '
+                "region=hardened on the measures"
+            )
+        if len(unchosen := self.choices[self.choices["point"].isna()]):
+            first = unchosen.iloc[0]
+            yield (
+                f"no setting could be chosen in {len(unchosen)} of {len(self.choices)} cases, as "
+                f"each failed, collapsed or had no value; the first is {first['algorithm']!r} on "
+                f"{first['dataset']!r}"
             )
         if mixed := [f"{name} {' and '.join(v)}" for name, v in self.versions.items() if v[1:]]:
             yield (
@@ -56,7 +77,7 @@ class Results:
 def read_results(store: Store) -> Results:
     manifest = store.manifest()
     try:
-        return _assemble(manifest, store)
+        return _assemble(with_defaults(manifest), store)
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"the results in {store.folder} are damaged ({type(error).__name__}: {error}); "
@@ -66,22 +87,26 @@ def read_results(store: Store) -> Results:
 
 def _assemble(manifest: Record, store: Store) -> Results:
     fits, cells, n_unfinished = [], [], 0
-    versions = defaultdict(set)
+    versions, collapsed = defaultdict(set), set()
+    listed = {measure["text"] for measure in manifest["measures"]}
     for run in manifest["runs"]:
-        record = store.record(run["fit"])
+        record, measures = store.record(run), measures_of(run, manifest)
         # A failed fit stands in for each of its scores.
         scores = record and [
             record if record["status"] == "failed" else record["scores"].get(slot_of(run, measure))
-            for measure in manifest["measures"]
+            for measure in measures
         ]
         if not record or not scores or None in scores:
             n_unfinished += 1
             continue
-        place = {name: run[name] for name in _RUN}
+        place = {name: run[name] for name in RUN}
         file = f"fits/{run['fit']}.npz" if record["status"] == "ok" else ""
         fits.append(place | record | {"random_state": record["settings"].get("seed"), "file": file})
-        for number, (measure, score) in enumerate(zip(manifest["measures"], scores, strict=True)):
-            cells += [place | cell | {"number": number} for cell in _cells(measure, score)]
+        for measure, score in zip(measures, scores, strict=True):
+            owner = {"text": measure["text"], "is_listed": measure["text"] in listed}
+            cells += [place | owner | cell for cell in _cells(measure, score)]
+        if record.get("collapse"):
+            collapsed.add((run["dataset"], run["algorithm"]))
         for part in (record, *scores):
             for name, version in part["versions"].items():
                 versions[name].add(version)
@@ -91,12 +116,19 @@ def _assemble(manifest: Record, store: Store) -> Results:
             "run the study again with the same folder"
         )
     whole = dict.fromkeys(["random_state", "n_clusters"], "Int64")
+    all_cells = _with_coverage(pd.DataFrame(cells))
     return Results(
         manifest,
         pd.DataFrame(fits, columns=_FIT_COLUMNS).astype(whole),
-        pd.DataFrame(cells),
+        all_cells,
+        *selected(all_cells, collapsed, manifest),
         {name: sorted(found) for name, found in versions.items()},
     )
+
+
+def _with_coverage(cells: pd.DataFrame) -> pd.DataFrame:
+    coverage = cells.loc[cells["measure"] == "coverage", [*RUN, "value"]]
+    return cells.merge(coverage.rename(columns={"value": "coverage"}), how="left", on=RUN)
 
 
 def _cells(measure: Record, score: Record) -> Iterator[dict[str, Any]]:

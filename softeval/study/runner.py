@@ -9,16 +9,18 @@ from typing import Any
 import pandas as pd
 
 from softeval import progress
+from softeval.analysis.preference import collapse_of
 from softeval.analysis.requests import blaming
 from softeval.errors import InputError, shown, warn
-from softeval.study.backends import Backend, Task, complete, connected
+from softeval.study.backends import Backend, connected
 from softeval.study.fields import is_kind
+from softeval.study.importing import importing_from
+from softeval.study.manifest import Record, measures_of
 from softeval.study.plan import Plan, load_study, make_plan
 from softeval.study.reporting import check_extras, write_report
 from softeval.study.results import read_results
-from softeval.study.sourcecode import importing_from
-from softeval.study.store import Record, Store, slot_of
-from softeval.study.tasks import Fitting, Outcome, Scoring, versions
+from softeval.study.store import Store, slot_of
+from softeval.study.tasks import Fitting, Outcome, Scoring, Task, versions
 
 
 def run(
@@ -36,7 +38,8 @@ def run(
     Parameters
     ----------
     study
-        A study file, or a dict with its keys, in which an ``estimator`` may be the class itself.
+        A study file, or a dict with its keys, in which an ``estimator`` may be the class or the
+        function itself, and a data set may hold the arrays ``X`` and ``y``.
     out
         The folder of the results.
     jobs
@@ -56,14 +59,15 @@ def run(
     if scheduler is not None and jobs != 1:
         raise InputError("with a scheduler, its workers decide the number of jobs; leave out jobs")
     store, (keys, folder) = Store(out), load_study(study)
-    with importing_from(folder):
-        with nullcontext() if isinstance(study, Mapping) else blaming(os.fspath(study)):
-            plan = make_plan(keys, folder)
-        check_extras()
-        with connected(jobs, scheduler) as backend:
-            store.begin(plan.manifest)
-            records, n_reused = _fit(plan, store, backend)
-            _score(plan, store, backend, records)
+    in_file = nullcontext() if isinstance(study, Mapping) else blaming(os.fspath(study))
+    with importing_from(folder), in_file:
+        plan = make_plan(keys, folder)
+    check_extras()
+    with connected(jobs, scheduler, plan.code) as backend:
+        store.begin(plan.manifest)
+        records, n_reused = _fit(plan, store, backend)
+        _note_collapses(plan, store, records)
+        _score(plan, store, backend, records)
     if not store.holds(plan.manifest):
         raise InputError(f"another study was run into {store.folder} meanwhile; run this one again")
     results = read_results(store)
@@ -76,12 +80,12 @@ def run(
 def _fit(plan: Plan, store: Store, backend: Backend) -> tuple[dict[str, Record], int]:
     """The record of every fit, and how many were there already."""
     runs = {run.entry["fit"]: run for run in plan.runs}
-    records = {key: record for key in runs if (record := store.intact_record(key))}
+    records = {key: r for key, run in runs.items() if (r := store.intact_record(run.entry))}
     n_reused = len(records)
     _mention_other_versions(records.values())
 
     def save(key: str, outcome: Outcome) -> None:
-        records[key] = store.save_fit(key, runs[key].settings, outcome)
+        records[key] = store.save_fit(runs[key].settings, runs[key].entry["uses"], outcome)
 
     fittings: dict[str, Fitting] = {}
     for key in [key for key in runs if key not in records]:
@@ -104,22 +108,36 @@ def _mention_other_versions(reused: Iterable[Record]) -> None:
         )
 
 
+def _note_collapses(plan: Plan, store: Store, records: dict[str, Record]) -> None:
+    """The choice of a setting passes over collapsed fits, and reads only their records."""
+    for key in [run.entry["fit"] for run in plan.runs if run.algorithm.select is not None]:
+        if records[key]["status"] == "ok":
+            collapse = collapse_of(store.partition(key))
+            if records[key].get("collapse") != collapse:
+                store.amend(key, records[key], collapse=collapse)
+
+
 def _score(plan: Plan, store: Store, backend: Backend, records: dict[str, Record]) -> None:
     # Always from the stored partition, so that a resumed study scores what a fresh one does.
     partition = lru_cache(maxsize=1)(store.partition)
     missing = [
-        (run, request, slot)
+        (run, plan.requests[measure["text"]], slot)
         for run in plan.runs
         if (record := records[run.entry["fit"]])["status"] == "ok"
-        for request, measure in zip(plan.requests, plan.manifest["measures"], strict=True)
+        for measure in measures_of(run.entry, plan.manifest)
         if record["scores"].get(slot := slot_of(run.entry, measure), {}).get("status") != "ok"
     ]
 
     def make(item: Any) -> Scoring:
         run, request, _ = item
-        candidate, how = partition(run.entry["fit"]), run.algorithm
         return Scoring(
-            request, run.dataset.reference, candidate, how.align, how.harden, run.random_state
+            request=request,
+            reference=run.dataset.reference,
+            candidate=partition(run.entry["fit"]),
+            features=run.dataset.features if request.info.needs_data else None,
+            align=run.algorithm.align,
+            harden=run.algorithm.harden is True,
+            seed=run.random_state,
         )
 
     def save(item: Any, outcome: Outcome) -> None:
@@ -138,7 +156,7 @@ def _work_through(
 ) -> None:
     if not items:
         return
-    outcomes = complete(backend, range(len(items)), lambda number: make(items[number]))
+    outcomes = backend(enumerate(map(make, items)))
     with progress.tracking(description, len(items), delay=0) as advance, closing(outcomes):
         for number, outcome in outcomes:
             save(items[number], outcome)

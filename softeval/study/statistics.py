@@ -1,20 +1,21 @@
-"""Ranks and tests over data sets. Every table has a row a data set and a column a method."""
+"""Tests over data sets. Every table has a row a data set and a column a method."""
 
 import math
+import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from softeval.arrays import Floats
-from softeval.errors import InputError, check_flag, shown, some, warn
+from softeval.errors import InputError, shown, some
 from softeval.extras import require
+from softeval.study.ranks import ranks_of, tied_ranks, usable
 
-# The same partition under other cluster names can score a last digit differently.
-_TIE = 1e-12
+_MOST_ENUMERATED = 13
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -68,44 +69,6 @@ class QuadeResult:
     dropped_methods: tuple[Hashable, ...]
 
 
-class Complete(NamedTuple):
-    """A table without missing cells, and what that cost."""
-
-    table: pd.DataFrame
-    dropped_datasets: tuple[Hashable, ...]
-    dropped_methods: tuple[Hashable, ...]
-
-    def losses(self) -> str:
-        """A sentence on what was left out, or nothing."""
-        groups = (
-            ("methods with no value at all", self.dropped_methods),
-            ("data sets with a missing value", self.dropped_datasets),
-        )
-        parts = [f"{what} ({some(names, len(names))})" for what, names in groups if names]
-        return f"left out of the ranks and tests: {' and '.join(parts)}" if parts else ""
-
-
-def average_ranks(table: pd.DataFrame, greater_is_better: bool = True) -> "pd.Series[float]":
-    """Rank the methods on each data set, 1 for the best, and average over the data sets.
-
-    Values that agree to 12 digits are tied, and share the mean of their ranks. A method with no
-    value at all is left out, and then every data set that lacks a value; a warning names them.
-
-    Parameters
-    ----------
-    table
-        A row for each data set and a column for each method.
-    greater_is_better
-        False for a distance.
-
-    Examples
-    --------
-    >>> average_ranks(pd.DataFrame({"a": [0.9, 0.7], "b": [0.8, 0.7]})).to_dict()
-    {'a': 1.25, 'b': 1.75}
-    """
-    return ranks_of(_usable(table, least=1).table, greater_is_better).mean()
-
-
 def friedman(
     table: pd.DataFrame, greater_is_better: bool = True, *, control: Hashable = None
 ) -> FriedmanResult:
@@ -119,15 +82,10 @@ def friedman(
         A column, chosen before the results were seen. The default is the best ranked, which
         makes the p-values of Holm's procedure too small.
     """
-    complete = _usable(table, least=2)
+    complete = usable(table, least=2)
     ranks = ranks_of(complete.table, greater_is_better)
     means = ranks.mean()
-    if control is None:
-        control = means.idxmin()
-    if control not in means.index:
-        raise InputError(
-            f"control={shown(control)} is no method with values; use one of: {some(means.index)}"
-        )
+    control = _control(means, control)
     values, place = ranks.to_numpy(), list(means.index).index(control)
     against = _posthocs().posthoc_demsar
     holm = means.drop([control]).to_frame("rank")
@@ -165,13 +123,13 @@ def quade(table: pd.DataFrame) -> QuadeResult:
     table
         As in `average_ranks`, with its rules for ties and missing cells.
     """
-    complete = _usable(table, least=2)
+    complete = usable(table, least=2)
     values, methods = complete.table.to_numpy(), complete.table.columns
     n, k = values.shape
     ranks = ranks_of(complete.table, greater_is_better=False).to_numpy()
     spans = np.ptp(ranks, axis=1, keepdims=True)
     ranges = np.where(spans[:, 0] > 0, np.ptp(values, axis=1), 0)
-    weights = _tied_ranks(ranges, np.abs(values).max(axis=1))[:, None]
+    weights = tied_ranks(ranges, np.abs(values).max(axis=1))[:, None]
     scores = weights * (ranks - (k + 1) / 2)
     # The scores are multiples of 1/4, so these sums are exact and can be compared with 0.
     sums = scores.sum(axis=0)
@@ -202,61 +160,81 @@ def quade(table: pd.DataFrame) -> QuadeResult:
     )
 
 
+def wilcoxon(
+    table: pd.DataFrame, greater_is_better: bool = True, *, control: Hashable = None
+) -> pd.DataFrame:
+    """Compare each method with a control by Wilcoxon's signed-rank test and Holm's correction.
+
+    The test is two-sided, and leaves out the data sets on which the two are tied. As in SciPy, it
+    is exact for up to 13 data sets, or up to 50 without any ties, and otherwise approximate.
+
+    Parameters
+    ----------
+    table, greater_is_better, control
+        As in `friedman`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each other method: the control's ``wins``, ``ties`` and ``losses`` against it,
+        the sums of the signed ranks for the control and against it (``ranks_won``,
+        ``ranks_lost``), ``pvalue`` and ``pvalue_holm``. ``attrs["control"]`` names the control.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"new": [9, 8, 7, 9, 6, 5], "old": [8, 6, 4, 5, 1, 5]})
+    >>> wilcoxon(table, control="new")[["wins", "ties", "losses", "pvalue"]]
+         wins  ties  losses  pvalue
+    old     5     1       0  0.0625
+    """
+    scores = usable(table, least=2).table
+    ranks = ranks_of(scores, greater_is_better)
+    control, rows = _control(ranks.mean(), control), {}
+    for method in scores.columns.drop([control]):
+        signs = np.sign(ranks[method] - ranks[control]).to_numpy()
+        pair = scores[[control, method]].to_numpy()[signs != 0]
+        # Signed ranks in place of the differences, for a library that knows no near ties.
+        signed = signs.copy()
+        if len(pair):
+            signed[signs != 0] *= tied_ranks(np.ptp(pair, axis=1), np.abs(pair).max(axis=1))
+        rows[method] = {
+            "wins": int((signs > 0).sum()),
+            "ties": int((signs == 0).sum()),
+            "losses": int((signs < 0).sum()),
+            "ranks_won": signed[signs > 0].sum(),
+            "ranks_lost": np.abs(signed[signs < 0]).sum(),
+            "pvalue": _signed_rank_pvalue(signed),
+        }
+    result = pd.DataFrame(list(rows.values()), scores.columns.drop([control]))
+    multitest = require("statsmodels.stats.multitest", "study", "A test over data sets")
+    result["pvalue_holm"] = multitest.multipletests(result["pvalue"], method="holm")[1]
+    result.attrs["control"] = control
+    return result
+
+
+def _signed_rank_pvalue(signed: Floats) -> float:
+    if len(signed) > _MOST_ENUMERATED and signed.any():
+        with warnings.catch_warnings(action="ignore"):  # older SciPy remarks on its own choice
+            return float(stats.wilcoxon(signed).pvalue)
+    # SciPy enumerates the same signs where there are ties, but takes a second for it.
+    ranks = np.abs(signed[signed != 0])
+    sums = (np.arange(2 ** len(ranks))[:, None] >> np.arange(len(ranks)) & 1) @ ranks
+    won = signed[signed > 0].sum()
+    return float(min(1, 2 * (sums <= won).mean(), 2 * (sums >= won).mean()))
+
+
+def _control(average_ranks: "pd.Series[float]", control: Hashable) -> Any:
+    if control is not None and control not in (names := average_ranks.index):
+        raise InputError(
+            f"control={shown(control)} is no method with values; use one of: {some(names)}"
+        )
+    return average_ranks.idxmin() if control is None else control
+
+
 def critical_difference(n_datasets: int, n_methods: int, alpha: float) -> float:
     """The least difference of average ranks that Nemenyi's test finds at the level ``alpha``."""
     quantile = stats.studentized_range.ppf(1 - alpha, n_methods, np.inf)
     return float(quantile * math.sqrt(n_methods * (n_methods + 1) / (12 * n_datasets)))
-
-
-def without_missing(table: pd.DataFrame) -> Complete:
-    """Drop the methods that have no value, and then the data sets that lack one."""
-    has_values = table.notna().any()
-    kept = table.loc[:, has_values]
-    is_complete = kept.notna().all(axis=1)
-    return Complete(
-        kept.loc[is_complete], tuple(table.index[~is_complete]), tuple(table.columns[~has_values])
-    )
-
-
-def ranks_of(table: pd.DataFrame, greater_is_better: bool) -> pd.DataFrame:
-    """The ranks within each row of a complete table."""
-    check_flag("greater_is_better", greater_is_better)
-    values = -table.to_numpy() if greater_is_better else table.to_numpy()
-    ranks = [_tied_ranks(row, np.abs(row)) for row in values]
-    return pd.DataFrame(ranks, index=table.index, columns=table.columns)
-
-
-def _tied_ranks(values: Floats, sizes: Floats) -> Floats:
-    """Rising ranks. ``sizes`` are the magnitudes whose rounding each value carries."""
-    order = np.argsort(values)
-    noise = _TIE * np.maximum(sizes[order][1:], sizes[order][:-1])
-    levels = np.empty(len(values))
-    levels[order] = np.concatenate([[0], np.cumsum(np.diff(values[order]) > noise)])
-    return np.asarray(stats.rankdata(levels), dtype=float)
-
-
-def _usable(table: Any, least: int) -> Complete:
-    try:
-        frame = pd.DataFrame(table)
-        values = frame.to_numpy(dtype=float, na_value=np.nan)
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"the table must hold only numbers, with the data sets' names as its index: {error}"
-        ) from None
-    if np.isinf(values).any():
-        raise InputError("the table holds an infinite value; make it finite, or NaN if missing")
-    if not frame.columns.is_unique:
-        raise InputError("two columns of the table have the same name; give each method its own")
-    complete = without_missing(pd.DataFrame(values, index=frame.index, columns=frame.columns))
-    n, k = complete.table.shape
-    if min(n, k) < least:
-        raise InputError(
-            f"the table has {n} complete data sets (rows) and {k} methods (columns), and needs "
-            f"at least {least} of each; {complete.losses()}".removesuffix("; ")
-        )
-    if complete.losses():
-        warn(complete.losses())
-    return complete
 
 
 def _posthocs() -> Any:

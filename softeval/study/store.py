@@ -1,7 +1,8 @@
 """The folder of results. Every file appears whole or not at all, so a kill damages nothing.
 
 ``study.json`` lists the runs and measures of the latest study. ``fits/KEY.npz`` is a partition,
-and ``fits/KEY.json`` has its settings and its scores. KEY is a digest of all that decides the fit.
+and ``fits/KEY.json`` has its settings and its scores. KEY is a digest of the settings.
+The record's ``uses`` is a digest of the user's code behind them, and must match too.
 """
 
 import hashlib
@@ -10,8 +11,9 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from softeval.errors import InputError, held_warnings, shown
 from softeval.io.atomic import replacing
@@ -19,16 +21,23 @@ from softeval.io.reading import read
 from softeval.io.writing import write
 from softeval.partitions.base import Partition
 from softeval.results import Estimate
+from softeval.study.fingerprints import key_of
+from softeval.study.manifest import Record
 from softeval.study.tasks import Outcome
 
 FORMAT, VERSION = "softeval-study", 1
 
-Record: TypeAlias = dict[str, Any]
+# Tables and figures that belong to no one measure begin with these.
+SHARED_STEMS = ("summary", "sensitivity")
+DOCUMENT = "tables-and-figures.tex"
 
 _HEADER: Record = {"format": FORMAT, "version": VERSION}
 _MANIFEST = "study.json"
-_DERIVED_FILES = ("scores.csv", "fits.csv", "report.html")
+_DERIVED_FILES = ("scores.csv", "fits.csv", "report.html", DOCUMENT)
 _DERIVED_FOLDERS = ("tables", "figures")
+_ANY_RECORD = {"status": str, "message": str, "seconds": int | float, "versions": dict}
+_ANY_FIT = _ANY_RECORD | {"settings": dict, "scores": dict}
+_SUCCESSFUL_FIT = _ANY_FIT | {"kind": str, "n_clusters": int, "sha256": str}
 _KEY = re.compile(r"[0-9a-f]{32}")
 
 
@@ -71,45 +80,65 @@ class Store:
         return self.manifest() == _HEADER | study
 
     def _remove_derived(self, manifest: Record) -> None:
-        stems = tuple(f"{measure['file']}." for measure in manifest.get("measures", []))
+        files = [measure["file"] for measure in manifest.get("measures", [])]
+        stems = tuple(f"{stem}." for stem in [*SHARED_STEMS, *files])
         with _writing(self.folder):
             for name in _DERIVED_FILES:
                 (self.folder / name).unlink(missing_ok=True)
             for name in _DERIVED_FOLDERS:
                 for path in (self.folder / name).glob("*"):
-                    if path.name.startswith(("summary.", *stems)) and path.is_file():
+                    if path.name.startswith(stems) and path.is_file():
                         path.unlink()
 
-    def record(self, key: str) -> Record | None:
-        record = _load(self._fit_path(key, "json"))
-        return record if {"status", "scores", "versions"} <= record.keys() else None
+    def record(self, run: Record) -> Record | None:
+        """The record of a run's fit. What lacks a field, or is of other code, counts as absent."""
+        record = _load(self._fit_path(run["fit"], "json"))
+        if not _has(record, _ANY_FIT if record.get("status") == "failed" else _SUCCESSFUL_FIT):
+            return None
+        # The first releases did not record what a fit uses.
+        if "uses" in record and "uses" in run and record["uses"] != run["uses"]:
+            return None
+        record["scores"] = {slot: s for slot, s in record["scores"].items() if _is_score(s)}
+        return record
 
-    def intact_record(self, key: str) -> Record | None:
+    def intact_record(self, run: Record) -> Record | None:
         """The record of a fit that succeeded, if its partition is still the one that was scored."""
-        record = self.record(key)
-        is_intact = record and record["status"] == "ok" and record["sha256"] == self._digest(key)
-        return record if is_intact else None
+        record, key = self.record(run), run["fit"]
+        if not record or record["status"] != "ok" or record["sha256"] != self._digest(key):
+            return None
+        if "uses" not in record:
+            self.amend(key, record, uses=run["uses"])
+        return record
+
+    def amend(self, key: str, record: Record, **fields: Any) -> None:
+        record.update(fields)
+        self.save(self._fit_path(key, "json"), _json(record))
 
     def partition(self, key: str) -> Partition:
         # Whatever there is to say of it was recorded with the fit.
         with held_warnings():
             return read(self._fit_path(key, "npz"))
 
-    def save_fit(self, key: str, settings: Record, outcome: Outcome) -> Record:
-        record = {"settings": settings, **_common(outcome), "scores": {}}
+    def save_fit(self, settings: Record, uses: str | None, outcome: Outcome) -> Record:
+        """An estimator's own labels are stored as a fit of their own."""
+        if outcome.labels is not None:
+            labels = replace(outcome, result=outcome.labels, labels=None)
+            self.save_fit(settings_of_labels(settings), uses, labels)
+        key = key_of(settings)
+        record = {"settings": settings, "uses": uses, **_common(outcome), "scores": {}}
         if outcome.error is None:
             partition, path = outcome.result, self._fit_path(key, "npz")
             _make_room(path)
             write(partition, path)
             record["kind"], record["n_clusters"] = partition.kind, partition.n_clusters
             record["sha256"] = self._digest(key)
-        self.save(self._fit_path(key, "json"), _json(record))
+        self.amend(key, record)
         return record
 
     def save_score(self, key: str, record: Record, slot: str, text: str, outcome: Outcome) -> None:
         values = {column: _numbers(cell) for column, cell in (outcome.result or {}).items()}
         record["scores"][slot] = {"measure": text, "values": values, **_common(outcome)}
-        self.save(self._fit_path(key, "json"), _json(record))
+        self.amend(key, record)
 
     def save(self, name: str | Path, content: str | bytes) -> Path:
         """Write a file of the folder, replacing the old one only once the new one is complete."""
@@ -134,6 +163,23 @@ class Store:
 def slot_of(run: Record, measure: Record) -> str:
     """Where a fit's record keeps one score."""
     return f"{run['scoring']}-{measure['key']}"
+
+
+def settings_of_labels(settings: Record) -> Record:
+    return settings | {"labels": True}
+
+
+def _has(record: object, fields: Record) -> bool:
+    return isinstance(record, dict) and all(isinstance(record.get(f), t) for f, t in fields.items())
+
+
+def _is_score(score: Any) -> bool:
+    if not _has(score, _ANY_RECORD | {"values": dict}):
+        return False
+    shapes = ({"value"}, {"value", "low", "high", "confidence"})
+    cells = score["values"].values()
+    is_whole = all(isinstance(cell, dict) and cell.keys() in shapes for cell in cells)
+    return score["status"] == "failed" or (bool(cells) and is_whole)
 
 
 def _common(outcome: Outcome) -> Record:

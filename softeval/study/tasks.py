@@ -2,38 +2,31 @@
 
 import importlib.metadata
 import platform
-import random
 import sys
-import threading
 import time
-import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 import softeval
+from softeval.analysis.fitting import fitted_partition, one_thread, watched
 from softeval.analysis.requests import Request, examined
 from softeval.arrays import Floats
 from softeval.cluster.base import Clusterer
-from softeval.errors import InputError, warn
+from softeval.errors import InputError, held_warnings
 from softeval.inputs.alignment import aligned_forms
 from softeval.inputs.conversion import as_partition
-from softeval.inputs.objects.models import keeps_soft_result, predictor_of
+from softeval.inputs.data import Data, matched_data
+from softeval.inputs.objects.models import innermost
 from softeval.partitions.base import Partition
-from softeval.study.algorithms import Recipe
-from softeval.study.sourcecode import importing_from
+from softeval.study.recipes import Recipe
 
 _LIBRARIES = ("numba", "numpy", "pot", "scikit-learn", "scipy")
-_MAX_MESSAGE = 1000
-
-# Warnings, global seeds and thread limits belong to the whole process, so its tasks take turns.
-_turn = threading.RLock()
 
 
 @dataclass
@@ -45,6 +38,8 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
     seconds: float = 0.0
     versions: dict[str, str] = field(default_factory=dict)
+    # The estimator's own labels, where it keeps some beside a soft result.
+    labels: Partition | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,113 +49,124 @@ class Fitting:
     features: Floats
     seed: int
     folder: Path
+    wants_labels: bool
+    time_limit: float | None
+
+    needs_own_process: ClassVar[bool] = True
+
+    def load(self) -> None:
+        """Import the code, which the time limit does not count."""
+        self.recipe.code_and_objects(self.folder)
 
     def __call__(self) -> Outcome:
-        with _watched(self.recipe.name) as outcome, importing_from(self.folder):
-            _seed_globally(self.seed)
+        with _recorded(self.recipe.name, self.seed) as outcome:
             model = self.recipe.build(self.folder)
-            with _one_thread():
-                outcome.result = self._fit(model)
+            is_function = isinstance(model, partial)
+            model = _FunctionAsEstimator(model) if is_function else model
+            with _timed(outcome):
+                partition = fitted_partition(model, self.features, self.options)
+            model = model.returned if is_function else model
+            if not isinstance(model, Clusterer):  # ours say so themselves
+                examined("the result", partition)
+            outcome.result = partition
+            if partition.kind != "hard":
+                labels = self._own_labels(model)
+                if self.wants_labels:
+                    outcome.result = labels or self._predicted_labels(model)
+                else:
+                    outcome.labels = labels
         return outcome
 
-    def _fit(self, model: Any) -> Partition:
-        # An estimator may write to its input, which the next one will get too.
-        if hasattr(model, "fit"):
-            model.fit(self.features.copy())
-            partition = self._partition_of(model)
-        else:
-            result = model.fit_predict(self.features.copy())
-            is_hardened = (
-                getattr(result, "ndim", 0) == 1
-                and self.options.get("kind") != "hard"
-                and keeps_soft_result(model)
-            )
-            partition = as_partition(model if is_hardened else result, **self.options)
-        if partition.n_objects != len(self.features):
-            raise InputError(
-                f"the fit has {partition.n_objects} objects and the data {len(self.features)}"
-            )
-        if not isinstance(model, Clusterer):  # ours say so themselves
-            examined("the result", partition)
-        # A plugin's kind is stored in its credal form, and its class may not survive the trip.
-        return partition if type(partition).__module__.startswith("softeval.") else partition._form
+    def _own_labels(self, model: Any) -> Partition | None:
+        labels = getattr(innermost(model, None)[0], "labels_", None)
+        with suppress(InputError), held_warnings():
+            return None if labels is None else self._as_labels(labels)
+        return None
 
-    def _partition_of(self, model: Any) -> Partition:
-        """What the fit kept comes first: a prediction may differ from it, or be only labels."""
-        method = predictor_of(model)
-        try:
-            kept = as_partition(model, **self.options)
-        except InputError as error:
-            if method is None:
-                raise
-            if method == "predict":
-                warn(f"the partition is the labels of predict, since {error}")
-        else:
-            if kept.kind != "hard" or "kind" in self.options or method in (None, "predict"):
-                return kept
-        return as_partition(model, X=self.features.copy(), **self.options)
+    def _predicted_labels(self, model: Any) -> Partition:
+        for method in ("predict", "fit_predict"):
+            if hasattr(model, method):
+                with one_thread():
+                    return self._as_labels(getattr(model, method)(self.features.copy()))
+        raise InputError(
+            'harden = "labels" found no labels_ and no predict beside the soft result; use '
+            "harden = true, or region=hardened on the measures"
+        )
+
+    def _as_labels(self, labels: Any) -> Partition:
+        if getattr(labels, "shape", None) != self.features.shape[:1] and not (
+            isinstance(labels, list) and len(labels) == len(self.features)
+        ):
+            raise InputError("the estimator's labels are not one for each object")
+        return as_partition({"labels_": np.asarray(labels)})
+
+
+@dataclass
+class _FunctionAsEstimator:
+    function: Callable[[Floats], Any]
+    returned: Any = None
+
+    def fit_predict(self, X: Floats) -> Any:
+        self.returned = self.function(X)
+        if self.returned is None:
+            raise InputError("the function returned None; return a partition, labels or a matrix")
+        return self.returned
 
 
 @dataclass(frozen=True, eq=False)
 class Scoring:
+    """``reference`` names the objects even where a data set has no labels."""
+
     request: Request
     reference: Partition
     candidate: Partition
+    features: Floats | None
     align: str | None
     harden: bool
     seed: int
 
+    needs_own_process: ClassVar[bool] = False
+    time_limit: ClassVar[None] = None
+
+    def load(self) -> None:
+        """Unpickling has imported the measure already."""
+
     def __call__(self) -> Outcome:
-        with _watched(self.request.info.function.__module__) as outcome, _one_thread():
-            _seed_globally(self.seed)
+        code = self.request.info.function.__module__
+        with _recorded(code, self.seed) as outcome, _timed(outcome):
             candidate = self.candidate.harden() if self.harden else self.candidate
-            forms = aligned_forms(self.reference, candidate, self.align)
-            outcome.result = self.request.evaluate(*forms, self.seed)
+            reference, candidate = aligned_forms(self.reference, candidate, self.align)
+            X = None
+            if self.features is not None:
+                with held_warnings():  # the alignment has told of the objects that it dropped
+                    data = Data(self.features.view(), self.reference._checked_ids)
+                    X, _ = matched_data(data, candidate, self.align)
+            outcome.result = self.request.evaluate(reference, candidate, self.seed, X)
         return outcome
 
 
+Task: TypeAlias = Fitting | Scoring
+
+
 @contextmanager
-def _watched(code: str) -> Iterator[Outcome]:
-    """Turn errors and warnings into an outcome, and leave the global generators as they were."""
+def _recorded(code: str, seed: int) -> Iterator[Outcome]:
     outcome = Outcome()
-    with _turn, warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        began, states = time.perf_counter(), (random.getstate(), np.random.get_state())  # noqa: NPY002
-        try:
-            yield outcome
-        except (Exception, SystemExit) as error:
-            outcome.error = one_line(f"{type(error).__name__}: {error}")
-        finally:
-            random.setstate(states[0])
-            np.random.set_state(states[1])  # noqa: NPY002
-        outcome.seconds = time.perf_counter() - began
-    # These kinds concern the libraries, not the result, and come only once in each process.
-    noise = (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning)
-    messages = [one_line(str(w.message)) for w in caught if not issubclass(w.category, noise)]
-    outcome.warnings = list(dict.fromkeys(messages))[:10]
+    with watched(seed) as troubles:
+        yield outcome
+    outcome.error, outcome.warnings = troubles.error, troubles.warnings
     outcome.versions = versions(code)
+    if outcome.error is not None:
+        outcome.result = None
 
 
-def _seed_globally(seed: int) -> None:
-    """For code that has no ``random_state`` and draws from the global generators."""
-    random.seed(seed)
-    np.random.seed(seed)  # noqa: NPY002
-
-
-def _one_thread() -> Any:
-    """A sum split over threads changes its last digits with their number."""
-    return _thread_pools(len(sys.modules)).limit(limits=1)
-
-
-@cache
-def _thread_pools(n_modules: int) -> Any:
-    """The search for thread pools is slow, and only an import can bring a new one."""
-    return ThreadpoolController()
-
-
-def one_line(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _MAX_MESSAGE else line[: _MAX_MESSAGE - 3] + "..."
+@contextmanager
+def _timed(outcome: Outcome) -> Iterator[None]:
+    with one_thread():
+        began = time.perf_counter()
+        try:
+            yield
+        finally:
+            outcome.seconds = time.perf_counter() - began
 
 
 def versions(code: str = "") -> dict[str, str]:

@@ -9,7 +9,7 @@ import numpy as np
 
 
 class Probe:
-    """Random memberships. ``log`` gets a line for each fit, with the id of its process."""
+    """Random memberships. ``log`` gets a line for each fit, with its process and parent."""
 
     def __init__(self, n_clusters=2, random_state=None, power=1, log=None, trouble=None, gate=None):
         self.n_clusters, self.random_state, self.power = n_clusters, random_state, power
@@ -18,7 +18,7 @@ class Probe:
     def fit(self, X):
         if self.log:
             with open(self.log, "a") as file:
-                file.write(f"{os.getpid()}\n")
+                file.write(f"{os.getpid()} {os.getppid()}\n")
         if self.gate is None or Path(self.gate).exists():
             self._misbehave(X)
         rng = np.random.default_rng(self.random_state)
@@ -34,6 +34,8 @@ class Probe:
                 raise SystemExit(3)
             case "die":
                 os._exit(1)
+            case "spin":  # in C, without ever releasing the interpreter's lock
+                sum(range(10**15))
             case "warn":
                 warnings.warn("shaky", stacklevel=1)
             case "scribble":

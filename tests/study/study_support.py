@@ -3,12 +3,26 @@
 import json
 import os
 import time
+from html.parser import HTMLParser
 from pathlib import Path
 
 import pandas as pd
 
 ESTIMATORS = Path(__file__).with_name("study_estimators.py")
 MEASURES = ["rough_rand", "soft_purity"]
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
 
 
 def blobs(name, **params):

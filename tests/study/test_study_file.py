@@ -6,12 +6,13 @@ import pytest
 from sklearn.cluster import KMeans
 from sklearn.metrics import rand_score
 from sklearn.mixture import GaussianMixture
-from study_support import blobs, probe, small, write_study
+from study_support import MEASURES, blobs, probe, small, write_study
 
 import softeval as se
 from softeval import study
 from softeval.cli import main
-from softeval.cluster import RoughKMeans
+from softeval.cluster import CE3, RoughKMeans
+from softeval.study.plan import make_plan
 
 KMEANS = "sklearn.cluster.KMeans"
 
@@ -55,6 +56,15 @@ def test_a_pipeline_gets_its_number_of_clusters_where_it_belongs(tmp_path):
     assert list(scores["value"]) == pytest.approx([1, 1])
 
 
+def test_a_grid_reaches_the_parameters_of_an_inner_estimator(tmp_path):
+    inner = {"estimator": "sklearn.cluster.DBSCAN", "params": {"min_samples": 3}}
+    entry = {"estimator": CE3, "params": {"clusterer": inner}, "grid": {"clusterer__eps": [0.7]}}
+    (run,) = make_plan(small(entry), tmp_path).runs
+    model = run.work.recipe.build(tmp_path)
+    assert (model.clusterer.eps, model.clusterer.min_samples) == (0.7, 3)
+    assert run.algorithm.name == "CE3 (clusterer__eps=0.7)"
+
+
 def test_saved_partitions_are_matched_by_id_and_read_anew(tmp_path):
     (tmp_path / "d.csv").write_text("id,x,class\np,1,a\nq,2,a\nr,8,b\ns,9,b\n")
     saved = {"name": "R", "partitions": "{dataset}-{seed}.csv", "allow_missing": True}
@@ -92,11 +102,10 @@ MISTAKES = {
     "'a' is there 2 times": {"datasets": [blobs("a"), blobs("a", seed=1)]},
     "scale='z' is unknown": {"datasets": [{"name": "iris", "scale": "z"}]},
     "absent.csv": {"datasets": [{"path": "absent.csv", "label": "class"}]},
-    "save it as CSV": {"datasets": [{"path": "book.xlsx", "label": "class"}]},
     "overlap=2": {"datasets": [blobs("a", overlap=2)]},
     "entries; use fewer": {"datasets": [blobs("a", n_objects=10**12)]},
     "cannot import 'sklearn.cluster.Kmeans'": with_algorithm(estimator="sklearn.cluster.Kmeans"),
-    "is not a class": with_algorithm(estimator="math.sqrt"),
+    "is not a class or a function": with_algorithm(estimator="math.pi"),
     "no method fit": with_algorithm(estimator="fractions.Fraction"),
     "did you mean 'n_init'": with_algorithm(estimator=KMEANS, params={"ninit": 1}),
     "'n_init' parameter": with_algorithm(estimator=KMEANS, grid={"n_init": [1, -1]}),
@@ -108,6 +117,16 @@ MISTAKES = {
     "'first' is there 2 times": with_algorithm(**probe("first")),
     "one line of visible text": with_algorithm(**probe("a\x1b[2Jb")),
     "exclude each other": with_algorithm(estimator=KMEANS, partitions="p.csv"),
+    "time_limit = 0 must be": {"time_limit": 0},
+    "imports: cannot import 'absent'": {"imports": ["absent"]},
+    "'A' is there 2 times": {"measures": [{"measure": m, "name": "A"} for m in MEASURES]},
+    "needs the key measure": {"measures": [{"name": "A"}]},
+    "region='core' is unknown": {"measures": ["rand_index:region=core"]},
+    'must be true, false or "labels"': with_algorithm(estimator=KMEANS, harden="own"),
+    "needs an estimator": with_algorithm(name="R", partitions="p.csv", harden="labels"),
+    "missing a required argument": with_algorithm(estimator="operator.add"),
+    "without a grid": with_algorithm(estimator=KMEANS, select="rough_rand"),
+    "needs one number": with_algorithm(estimator=KMEANS, grid={"n_init": [1]}, select="transport"),
     "there is no file": with_algorithm(name="R", partitions="{dataset}.csv"),
 }
 

@@ -1,13 +1,12 @@
 import base64
 import shutil
 import subprocess
-from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
-from study_support import blobs, probe, small
+from study_support import Page, blobs, probe, small
 
 import softeval as se
 from softeval import study
@@ -16,19 +15,6 @@ from softeval.cli import main
 MARKUP = r"=<script>x</script> & $\bad{_}% #1"
 # For each algorithm, how many of 20 objects it leaves between the classes, and how many it swaps.
 FAULTS = {"vague": (12, 0), "wrong": (0, 1), MARKUP: (2, 2)}
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.text = [], ""
-        self.feed(path.read_text("utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, dict(attributes)))
-
-    def handle_data(self, data):
-        self.text += data
 
 
 @pytest.fixture(scope="module")
@@ -104,7 +90,7 @@ def test_the_page_stands_alone_and_names_stay_text(out):
     anchors = {f"#{attributes['id']}" for _, attributes in page.tags if "id" in attributes}
     assert {attributes["href"] for tag, attributes in page.tags if tag == "a"} == anchors
     images = [attributes["src"] for _, attributes in page.tags if "src" in attributes]
-    assert len(images) == 3
+    assert len(images) == 5  # three diagrams, score against coverage, and the intervals
     for image in images:
         svg = base64.b64decode(image.removeprefix("data:image/svg+xml;base64,"), validate=True)
         assert MARKUP in "".join(ElementTree.fromstring(svg).itertext())
@@ -118,8 +104,10 @@ def test_every_latex_table_compiles(out, tmp_path):
     body = "\n\n".join(path.read_text("utf-8") for path in (out / "tables").glob("*.tex"))
     text = rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}"
     (tmp_path / "all.tex").write_text(text, "utf-8")
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
-    subprocess.run(command, cwd=tmp_path, check=True)
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error"]
+    subprocess.run([*command, "all.tex"], cwd=tmp_path, check=True)
+    document = [f"-output-directory={tmp_path}", "tables-and-figures.tex"]
+    subprocess.run([*command, *document], cwd=out, check=True)
 
 
 def test_the_report_comes_again_from_the_folder_alone(out, tmp_path, capsys):

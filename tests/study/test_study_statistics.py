@@ -4,11 +4,12 @@ from itertools import combinations, permutations, product
 import numpy as np
 import pandas as pd
 import pytest
+import scikit_posthocs
 from scipy import stats
 from support import ROOT
 
 import softeval as se
-from softeval.study import average_ranks, friedman, quade
+from softeval.study import average_ranks, friedman, quade, wilcoxon
 from softeval.study.statistics import critical_difference
 
 PAPER = json.loads((ROOT / "tests" / "data" / "tables.json").read_text())
@@ -159,3 +160,37 @@ def test_missing_cells_are_named_and_their_data_sets_left_out():
 def test_bad_tables(call, message):
     with pytest.raises(se.InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("n_datasets", [2, 6, 14, 60])
+@pytest.mark.parametrize("levels", [5, 10**6], ids=["ties", "no ties"])
+@pytest.mark.filterwarnings("ignore::UserWarning")  # older SciPy, of the method that it takes
+def test_wilcoxon_is_that_of_scipy_with_holm(n_datasets, levels, rng):
+    table = pd.DataFrame(rng.integers(levels, size=(n_datasets, 4)), columns=list("abcd"))
+    table.loc[0] = [1, 2, 3, 4]
+    found = wilcoxon(table / 7, control="b")  # whose rounding must break no tie
+    gaps = {name: (table["b"] - table[name]).to_numpy() for name in "acd"}
+    method = stats.PermutationMethod() if n_datasets < 14 else "auto"
+    tests = [stats.wilcoxon(gap, method=method) for gap in gaps.values()]
+    pvalues = np.array([test.pvalue for test in tests])
+    assert list(found["pvalue"]) == pytest.approx(pvalues)
+    assert list(found[["ranks_won", "ranks_lost"]].min(axis=1)) == [t.statistic for t in tests]
+    holm = np.minimum(1, np.maximum.accumulate(np.sort(pvalues) * [3, 2, 1]))
+    assert sorted(found["pvalue_holm"]) == pytest.approx(holm)
+    counts = [[(gap > 0).sum(), (gap == 0).sum(), (gap < 0).sum()] for gap in gaps.values()]
+    assert found[["wins", "ties", "losses"]].to_numpy().tolist() == counts
+    as_distances = wilcoxon(-table, greater_is_better=False, control="b")
+    pd.testing.assert_frame_equal(as_distances, found)
+
+
+def test_wilcoxon_is_that_of_scikit_posthocs(rng):
+    table = pd.DataFrame(rng.random((10, 3)), columns=list("abc"))
+    expected = scikit_posthocs.posthoc_wilcoxon(table.melt(), "value", "variable")
+    found = wilcoxon(table, control="a")["pvalue"]
+    assert list(found) == pytest.approx(list(expected.loc["a", ["b", "c"]]))
+
+
+def test_wilcoxon_of_equal_methods_and_without_a_control():
+    found = wilcoxon(pd.DataFrame({"worse": [0] * 20, "best": [1] * 20, "same": [1] * 20}))
+    assert found.attrs["control"] == "best"
+    assert list(found.loc["same", ["ties", "pvalue"]]) == [20, 1]

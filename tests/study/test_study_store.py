@@ -141,6 +141,23 @@ def test_a_damaged_fit_is_made_again(pattern, tmp_path):
     assert_same(second, first)
 
 
+def test_a_record_that_lacks_a_field_is_made_again(tmp_path):
+    keys = small(probe("p"), measures=["rough_rand"])
+    first = study.run(keys, tmp_path)
+    (file,) = (tmp_path / "fits").glob("*.json")
+    whole = json.loads(file.read_text())
+    for field in whole.keys() - {"uses"}:
+        file.write_text(json.dumps({key: whole[key] for key in whole if key != field}))
+        with pytest.raises(se.InputError, match="run the study again"):
+            study.report(tmp_path)
+        assert study.run(keys, tmp_path).attrs["fitted"] == 1
+    for field in ("values", "value"):
+        file.write_text(file.read_text().replace(f'"{field}"', '"lost"'))
+        again = study.run(keys, tmp_path)
+        assert again.attrs["fitted"] == 0
+        assert_same(again, first)
+
+
 def test_reuse_across_an_upgrade_is_mentioned(tmp_path):
     study.run(small(probe("p")), tmp_path)
     (file,) = (tmp_path / "fits").glob("*.json")

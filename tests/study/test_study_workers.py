@@ -1,4 +1,4 @@
-"""Real processes: joblib's, a Dask cluster on loopback, and kills."""
+"""Real processes: workers, a Dask cluster on loopback, and kills."""
 
 import os
 import shutil
@@ -7,10 +7,11 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
-from joblib.externals.loky import get_reusable_executor
 from study_support import assert_same, n_lines, probe, small, wait_for, write_study
 
 import softeval as se
@@ -43,21 +44,35 @@ def assert_as_if_undisturbed(out):
     assert (out / "scores.csv").read_bytes() == (out.parent / "plain" / "scores.csv").read_bytes()
 
 
-def test_jobs_change_nothing_and_a_dying_worker_fails_only_its_fit(tmp_path):
+def is_running(pid):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def test_jobs_change_nothing_and_a_crash_fails_only_its_fit(tmp_path):
     keys = small(*VARIED, datasets=[{"name": "digits", "pca": 5}])
     alone = study.run(write_study(keys, tmp_path), tmp_path / "alone")
     keys["algorithms"].insert(1, probe("dies", trouble="die"))
-    try:
-        with pytest.warns(se.SoftevalWarning, match="1 of 4 runs failed"):
-            scores = study.run(write_study(keys, tmp_path), tmp_path / "two", jobs=2)
-    finally:
-        get_reusable_executor().shutdown()
+    with pytest.warns(se.SoftevalWarning, match="1 of 4 runs failed"):
+        scores = study.run(write_study(keys, tmp_path), tmp_path / "two", jobs=2)
     died = scores["algorithm"] == "dies"
     assert scores["message"][died].str.contains("worker process died").all()
     assert_same(scores[~died].reset_index(drop=True), alone)
 
 
-def test_a_killed_run_is_finished_by_the_next(halting, tmp_path):
+def test_with_one_job_too_a_crash_and_a_hang_are_failed_rows(tmp_path):
+    spinning = probe("spins", trouble="spin", log=str(tmp_path / "log"))
+    keys = small(spinning, probe("dies", trouble="die"), probe("fine"), measures=["rough_rand"])
+    with pytest.warns(se.SoftevalWarning, match="2 of 3 runs failed"):
+        scores = study.run(keys | {"time_limit": 1}, tmp_path / "out")
+    assert list(scores["status"]) == ["failed", "failed", "ok"]
+    assert "time limit" in scores["message"][0]
+    assert "died (exit status 1)" in scores["message"][1]
+    assert not is_running(int((tmp_path / "log").read_text().split()[0]))
+
+
+def test_a_killed_run_leaves_no_worker_and_is_finished_by_the_next(halting, tmp_path):
     file, gate, log = halting
     out = tmp_path / "out"
     command = [sys.executable, "-m", "softeval", "study", "run", file, "--out", out]
@@ -66,6 +81,7 @@ def test_a_killed_run_is_finished_by_the_next(halting, tmp_path):
             wait_for(lambda: n_lines(log) or process.poll() is not None)
         finally:
             process.kill()
+    wait_for(lambda: not is_running(int(log.read_text().split()[0])), seconds=20)
     with pytest.raises(se.InputError, match="unfinished"):
         study.report(out)
     gate.unlink()
@@ -90,7 +106,7 @@ def test_a_stop_at_any_write_loses_nothing(tmp_path, monkeypatch):
         assert_as_if_undisturbed(state)
 
 
-def test_a_dask_worker_killed_midway_changes_nothing(halting, tmp_path):
+def test_dask_survives_a_killed_worker_a_hang_and_a_crash(halting, tmp_path):
     distributed = pytest.importorskip("distributed")
     file, gate, log = halting
     with (
@@ -111,12 +127,19 @@ def test_a_dask_worker_killed_midway_changes_nothing(halting, tmp_path):
         )
         try:
             wait_for(lambda: n_lines(log) or running.done())
-            victim = int(log.read_text().split()[0])
+            fitting, victim = map(int, log.read_text().split()[:2])
             assert victim in workers
             os.kill(victim, signal.SIGKILL)
+            wait_for(lambda: not is_running(fitting), seconds=20)
         finally:
             gate.unlink()
         running.result(timeout=180)
+        keys = small(probe("spins", trouble="spin"), probe("dies", trouble="die"), time_limit=1)
+        file = write_study(keys | {"measures": ["rough_rand"]}, tmp_path)
+        with pytest.warns(se.SoftevalWarning, match="2 of 2 runs failed"):
+            scores = study.run(file, tmp_path / "troubled", scheduler=cluster.scheduler_address)
+    assert "time limit" in scores["message"][0]
+    assert "worker process died" in scores["message"][1]
     assert n_lines(log) >= 3  # two fits, one of them begun twice
     assert_as_if_undisturbed(tmp_path / "out")
 

@@ -1,12 +1,16 @@
 """The tables of a report, and their forms as CSV and LaTeX."""
 
 import math
+import re
 from dataclasses import dataclass
+from typing import Self
 
 import pandas as pd
 
 from softeval.escaping import latex, printable
 from softeval.io.tabular import csv_text, latex_tabular
+
+COVERAGE_NOTE = "The percentage is the coverage: the share of the objects that are scored."
 
 _SYMBOLS = str.maketrans({"±": r"$\pm$", "≈": r"$\approx$", "†": r"\dag{}", "—": "---"})
 
@@ -20,6 +24,9 @@ class Cell:
     is_bold: bool = False
 
 
+ABSENT = Cell("—")
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """``cells`` is what people see, and ``numbers`` is the same table with every digit."""
@@ -29,24 +36,34 @@ class Table:
     cells: pd.DataFrame
     numbers: pd.DataFrame
 
+    @classmethod
+    def with_rows(
+        cls, name: str, caption: str, cells: pd.DataFrame, numbers: pd.DataFrame, rows: str
+    ) -> Self:
+        """From two frames with the same index, which ``rows`` names."""
+        flat = numbers.rename_axis(rows).reset_index(allow_duplicates=True)
+        return cls(name, caption, cells.rename_axis(rows), flat)
+
     def as_latex(self) -> str:
         """The caption is a comment."""
-        header = list(map(_latex, [str(self.cells.index.name), *self.cells.columns]))
+        header = list(map(latex_text, [str(self.cells.index.name), *self.cells.columns]))
         body = [
-            [_latex(name), *map(_latex_cell, row)]
+            [latex_text(name), *map(_latex_cell, row)]
             for name, *row in self.cells.itertuples(name=None)
         ]
         alignment = "l" + "r" * self.cells.shape[1]
         return latex_tabular([header, *body], alignment, [printable(self.caption)]) + "\n"
 
 
-def _latex(text: str) -> str:
+def latex_text(text: str) -> str:
     return latex(text).translate(_SYMBOLS)
 
 
 def _latex_cell(cell: Cell) -> str:
-    text = rf"\textbf{{{_latex(cell.text)}}}" if cell.is_bold else _latex(cell.text)
-    return text + rf" {{\scriptsize {_latex(cell.detail)}}}" * bool(cell.detail)
+    # A hyphen is no minus sign.
+    text = re.sub(r"(?<![\w-])-(?=\d)", "$-$", latex_text(cell.text))
+    text = rf"\textbf{{{text}}}" if cell.is_bold else text
+    return rf"{text} {{\scriptsize {latex_text(cell.detail)}}}" if cell.detail else text
 
 
 def as_csv(table: pd.DataFrame) -> str:
@@ -64,6 +81,14 @@ def bounds_text(low: float, high: float) -> str:
     if not max(abs(low), abs(high)) < 1e9:
         return f"[{low}, {high}]"
     return f"[{math.floor(low * 1000) / 1000:.3f}, {math.ceil(high * 1000) / 1000:.3f}]"
+
+
+def coverage_text(coverage: float) -> str:
+    """Never rounded to all or to none. Results of the first releases may lack the coverage."""
+    if math.isnan(coverage):
+        return "on ?%"
+    percent = min(max(round(100 * coverage), 1), 99) if 0 < coverage < 1 else 100 * coverage
+    return f"on {percent:.0f}%"
 
 
 def pvalue_text(pvalue: float) -> str:

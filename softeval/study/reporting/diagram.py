@@ -1,38 +1,20 @@
 """The critical-difference diagram."""
 
-import io
-import warnings
-
 import numpy as np
 import pandas as pd
 
 from softeval.extras import require
-
-# Names stay text, not formulas, and the same results give the same bytes.
-_STYLE = {
-    "text.parse_math": False,
-    "text.usetex": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "softeval",
-    "pdf.fonttype": 42,
-    "font.size": 10,
-}
-_UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+from softeval.study.reporting.figures import Figure, drawing
 
 
-def draw_ranks(ranks: "pd.Series[float]", difference: float) -> dict[str, bytes]:
-    """The diagram as SVG and as PDF. A bar joins ranks that are closer than ``difference``."""
-    matplotlib, figures, posthocs = (
-        require(module, "study", "The report")
-        for module in ("matplotlib", "matplotlib.figure", "scikit_posthocs")
-    )
+def draw_ranks(name: str, caption: str, ranks: "pd.Series[float]", difference: float) -> Figure:
+    """A bar joins ranks that are closer than ``difference``."""
+    posthocs = require("scikit_posthocs", "study", "The report")
     k, values = len(ranks), ranks.to_numpy()
     # The library asks for p-values, but reads only which side of the level they are on.
     is_close = np.abs(values[:, None] - values) < difference
     pvalues = pd.DataFrame(is_close.astype(float), ranks.index, ranks.index)
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser has fonts of its own
-        figure = figures.Figure()
+    with drawing() as figure:
         axes = figure.add_axes((0, 0, 1, 1))
         posthocs.critical_difference_diagram(
             ranks,
@@ -53,9 +35,4 @@ def draw_ranks(ranks: "pd.Series[float]", difference: float) -> dict[str, bytes]
         axes.spines["top"].set_bounds(1, k)
         axes.set_xticks(range(1, k + 1, -(-k // 20)))
         figure.set_size_inches(5.5, 0.22 * (3.5 - lowest))
-        files = {}
-        for suffix, metadata in _UNDATED.items():
-            stream = io.BytesIO()
-            figure.savefig(stream, format=suffix, metadata=metadata, bbox_inches="tight")
-            files[suffix] = stream.getvalue()
-    return files
+        return Figure.of(name, caption, figure)

@@ -1,0 +1,92 @@
+"""The runs on one data set, each with the keys under which its fit and its scores are stored."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import softeval
+from softeval.analysis.requests import blaming, examined
+from softeval.errors import InputError, shown
+from softeval.inputs.alignment import aligned_forms
+from softeval.partitions.base import Partition
+from softeval.study.algorithms import Algorithm
+from softeval.study.datasets import Dataset
+from softeval.study.dependencies import digest_of_uses
+from softeval.study.fingerprints import key_of, partition_key, plain, seed_of
+from softeval.study.manifest import Record
+from softeval.study.recipes import Recipe
+from softeval.study.store import settings_of_labels
+from softeval.study.tasks import Fitting, Outcome, versions
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One algorithm on one data set with one seed."""
+
+    dataset: Dataset
+    algorithm: Algorithm
+    random_state: int
+    settings: Record
+    # The fit to do, or what came of reading a saved partition.
+    work: Fitting | Outcome
+    # As in the manifest.
+    entry: Record
+
+
+def all_runs(
+    datasets: list[Dataset],
+    algorithms: list[Algorithm],
+    seeds: Sequence[int],
+    folder: Path,
+    time_limit: float | None,
+) -> Iterator[Run]:
+    uses = {
+        algorithm.name: digest_of_uses(algorithm.source.code_and_objects(folder))
+        for algorithm in algorithms
+        if isinstance(algorithm.source, Recipe)
+    }
+    for dataset in datasets:
+        data, truth = plain(dataset.features), partition_key(dataset.reference)
+        for algorithm, seed in ((algorithm, seed) for algorithm in algorithms for seed in seeds):
+            state, source = seed_of(dataset.name, algorithm.name, seed), algorithm.source
+            options, wants_labels = algorithm.options, algorithm.harden == "labels"
+            work: Fitting | Outcome
+            with blaming(f"{shown(algorithm.name)} on {shown(dataset.name)}"):
+                if isinstance(source, Recipe):
+                    recipe = source.completed(folder, dataset.n_clusters, state)
+                    if seed == seeds[0]:
+                        recipe.check(folder)
+                    work = Fitting(
+                        recipe, options, dataset.features, state, folder, wants_labels, time_limit
+                    )
+                    settings = {**recipe.settings(), "data": data, "seed": state}
+                else:
+                    file = source.replace("{seed}", str(seed)).replace("{dataset}", dataset.name)
+                    work = _read_saved(folder, file, algorithm, dataset.reference)
+                    content = None if work.error else partition_key(work.result)
+                    settings = {"file": file, "partition": content}
+                settings = plain(settings | {"options": options})
+            settings = settings_of_labels(settings) if wants_labels else settings
+            entry = {
+                "dataset": dataset.name,
+                "algorithm": algorithm.name,
+                "seed": seed,
+                "fit": key_of(settings),
+                "uses": uses.get(algorithm.name),
+                "scoring": key_of([truth, algorithm.harden, algorithm.align, state, data]),
+            }
+            yield Run(dataset, algorithm, state, settings, work, entry)
+
+
+def _read_saved(folder: Path, file: str, algorithm: Algorithm, reference: Partition) -> Outcome:
+    if not os.path.exists(folder / file):
+        if algorithm.allow_missing:
+            return Outcome(error=f"there is no file {file}")
+        raise InputError(
+            f"there is no file {folder / file}; allow_missing = true counts it as a failed fit"
+        )
+    partition = examined(file, softeval.read(folder / file, **algorithm.options))
+    with blaming(file):
+        aligned_forms(reference, partition, algorithm.align)
+    return Outcome(partition, versions=versions())

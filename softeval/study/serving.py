@@ -1,0 +1,89 @@
+"""The inside of a worker process: it takes one task after another from a pipe."""
+
+import os
+import pickle
+import sys
+from contextlib import suppress
+from enum import Enum, auto
+from pathlib import Path
+from typing import BinaryIO, NamedTuple, Self
+
+from softeval.analysis.fitting import one_line
+from softeval.study.importing import import_modules, importing_from
+from softeval.study.sourcecode import own_files
+from softeval.study.tasks import Task
+
+
+class Reply(Enum):
+    """The first answer to a task, unless that is the text of an error. Its outcome follows."""
+
+    BEGUN = auto()
+    OUTDATED = auto()
+
+
+class Parcel(NamedTuple):
+    """A pickled task, and what must be imported before it is unpickled."""
+
+    task: bytes
+    folder: Path
+    imports: list[str]
+    time_limit: float | None
+
+
+class Surroundings(NamedTuple):
+    """What a new process would inherit. A worker may be older than a change to them."""
+
+    folder: str
+    path: list[str]
+    environment: dict[str, str]
+
+    @classmethod
+    def here(cls, shares_cores: bool) -> Self:
+        threads = {"SOFTEVAL_NUM_THREADS": "1"} if shares_cores else {}
+        return cls(os.getcwd(), sys.path, {**threads, **os.environ, "SOFTEVAL_PROGRESS": "0"})
+
+    def adopt(self) -> None:
+        os.chdir(self.folder)
+        sys.path[:] = self.path
+        os.environ.clear()
+        os.environ.update(self.environment)
+
+
+def serve(tasks: BinaryIO, replies: BinaryIO) -> None:
+    def send(reply: object) -> None:
+        sys.stdout.flush()
+        replies.write(pickle.dumps(reply))
+        replies.flush()
+
+    imported: dict[Path, tuple[int, int] | None] = {}
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            surroundings, parcel = pickle.load(tasks)
+            if any(_state(file) != state for file, state in imported.items()):
+                send(Reply.OUTDATED)
+                return
+            surroundings.adopt()
+            with importing_from(parcel.folder):
+                try:
+                    task = _unpacked(parcel)
+                except (Exception, SystemExit) as error:
+                    reply: object = one_line(f"{type(error).__name__}: {error}")
+                else:
+                    send(Reply.BEGUN)
+                    reply = task()
+            imported = {file: _state(file) for file in own_files()}
+            send(reply)
+
+
+def _unpacked(parcel: Parcel) -> Task:
+    import_modules(parcel.imports, parcel.folder)
+    task: Task = pickle.loads(parcel.task)
+    task.load()
+    return task
+
+
+def _state(file: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = file.stat()
+        return status.st_mtime_ns, status.st_size
+    return None
