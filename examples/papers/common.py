@@ -1,9 +1,12 @@
 """The arguments and the data sets that the experiments share."""
 
 import argparse
+import tomllib
 from pathlib import Path
 
-from softeval import SoftevalError
+import pandas as pd
+
+from softeval import SoftevalError, study
 
 
 def parser_for(description):
@@ -23,6 +26,23 @@ def dataset_entries(arguments):
         for path in tables:
             entries[path.stem] = {"name": path.stem, "path": path, "label": arguments.label}
     return list(entries.values())
+
+
+def run_study(name, arguments, scale, **changes):
+    """Run a study file of this folder on the chosen data sets. Gives the means over the seeds."""
+    keys = tomllib.loads(Path(__file__).with_name(f"slides_{name}.toml").read_text("utf-8"))
+    keys["datasets"] = [entry | {"scale": scale} for entry in dataset_entries(arguments)]
+    scores = study.run(keys | changes, arguments.out / name, jobs=arguments.jobs)
+    print(f"\nreport: {arguments.out / name / 'report.html'}")
+    return scores.pivot_table(
+        "value", "dataset", ["measure", "algorithm"], dropna=False, sort=False
+    )
+
+
+def over_datasets(means):
+    """Algorithms by measures. A data set that lacks one algorithm's value counts for none."""
+    measures = means.columns.unique(0)
+    return pd.DataFrame({measure: means[measure].dropna().mean() for measure in measures})
 
 
 def run(parser, experiment):

@@ -1,35 +1,18 @@
-"""The experiments of Ciucci's slides "Soft Clustering": the two study files beside this one."""
+"""The experiments of Ciucci's slides "Soft Clustering" on partition-based algorithms."""
 
-import tomllib
-from pathlib import Path
-
-import pandas as pd
-from common import dataset_entries, parser_for, run, show
+from common import over_datasets, parser_for, run, run_study, show
 
 from softeval import study
 
 SAMI = "soft_nmi:method=sami"
 
 
-def mean_scores(name, arguments):
-    """Run a study file on the chosen data sets. Gives the means over the seeds."""
-    keys = tomllib.loads(Path(__file__).with_name(f"slides_{name}.toml").read_text("utf-8"))
-    keys["datasets"] = [entry | {"scale": "standard"} for entry in dataset_entries(arguments)]
-    keys["seeds"] = arguments.seeds
-    scores = study.run(keys, arguments.out / name, jobs=arguments.jobs)
-    print(f"\nreport: {arguments.out / name / 'report.html'}")
-    return scores.pivot_table(
-        "value", "dataset", ["measure", "algorithm"], dropna=False, sort=False
-    )
-
-
 def experiments(arguments):
-    out = arguments.out
-    show("k-means against rough k-means", mean_scores("kmeans", arguments), out / "kmeans.csv")
-    means = mean_scores("ten", arguments)
-    # A data set that lacks one algorithm's value counts for none of them.
-    overall = {measure: means[measure].dropna().mean() for measure in means.columns.unique(0)}
-    show("Means over the data sets", pd.DataFrame(overall), out / "ten_means.csv")
+    out, seeds = arguments.out, arguments.seeds
+    kmeans = run_study("kmeans", arguments, "standard", seeds=seeds)
+    show("k-means against rough k-means", kmeans, out / "kmeans.csv")
+    means = run_study("ten", arguments, "standard", seeds=seeds)
+    show("Means over the data sets", over_datasets(means), out / "ten_means.csv")
     quade = study.quade(means[SAMI])
     title = f"Quade's pairwise p-values under SAMI (of all ten: {quade.pvalue:.2g})"
     show(title, quade.pairwise, out / "ten_quade_sami.csv")
