@@ -18,9 +18,11 @@ from softeval.arrays import (
 )
 from softeval.errors import TooLargeError
 from softeval.measures.sharing import shared
+from softeval.measures.sparse_matching import sparse_matching
 from softeval.partitions.credal import CredalPartition
 
 MAX_DENSE_ASSIGNMENT = 100_000_000
+MAX_TABLE_ENTRIES = 100_000_000
 _SMALL_ASSIGNMENT = 1_000_000
 _BLOCK_ENTRIES = 1_000_000
 
@@ -28,6 +30,13 @@ _BLOCK_ENTRIES = 1_000_000
 def pairs_among(sizes: Any) -> Any:
     """The number of unordered pairs in groups of these sizes."""
     return sizes * (sizes - 1) // 2
+
+
+def equal_pairs(codes: Ints) -> int:
+    """The number of unordered pairs with the same code."""
+    are_few = codes.max(initial=0) < 4 * len(codes)
+    sizes = np.bincount(codes) if are_few else np.unique(codes, return_counts=True)[1]
+    return int(pairs_among(sizes).sum())
 
 
 def clip_unit(value: float) -> float:
@@ -56,6 +65,19 @@ def contingency(first: Sparse, second: Sparse) -> Sparse:
         amounts = np.repeat(first.data, lengths) * second.data
         return compress(np.bincount(cells, amounts, first.shape[1] * width).reshape(-1, width))
     return (first.T @ second).tocsr()
+
+
+def check_table_size(first: Sparse, second: Sparse) -> None:
+    """Refuse a `contingency` table that may not fit in memory."""
+    rows, columns = first.shape[1], second.shape[1]
+    if rows * columns > MAX_TABLE_ENTRIES:
+        entries = min(rows * columns, int(row_lengths(first) @ row_lengths(second)))
+        if entries > MAX_TABLE_ENTRIES:
+            raise TooLargeError(
+                f"the table of {rows:,} against {columns:,} clusters has up to {entries:,} "
+                f"entries, over the limit of {MAX_TABLE_ENTRIES:,}; drop the objects that are in "
+                'very many clusters, or use region="hardened"'
+            )
 
 
 @shared
@@ -90,19 +112,12 @@ def products_over_pairs(first: Sparse, second: Sparse) -> float:
     return (dot(table, table) - dot(row_squares(first), row_squares(second))) / 2
 
 
-def singleton_masses(form: CredalPartition) -> Sparse:
-    """Objects x clusters: the mass on each cluster alone."""
-    alone = np.flatnonzero(row_lengths(form.focal) == 1)
-    return form.mass[:, alone] @ form.focal[alone]
-
-
 def best_matching(gains: Sparse) -> tuple[Ints, Ints]:
     """Rows and columns of a one-to-one matching of greatest gain.
 
     Pairs of gain 0 may be left out. With negative gains, the smaller side is matched in full.
     """
     from scipy import optimize
-    from scipy.sparse import csgraph
 
     n_rows, n_columns = gains.shape
     size = n_rows * n_columns
@@ -114,11 +129,4 @@ def best_matching(gains: Sparse) -> tuple[Ints, Ints]:
             )
         rows, columns = optimize.linear_sum_assignment(gains.toarray(), maximize=True)
         return rows, columns
-    # The sparse solver matches every row and takes no zeros, so each row gets a spare column
-    # and every gain is raised by 1.
-    raised = gains.astype(np.float64)
-    raised.data += 1
-    padded = sparse.hstack([raised, sparse.identity(n_rows)], format="csr")
-    padded = sparse.csr_matrix((padded.data, padded.indices, padded.indptr), shape=padded.shape)
-    rows, columns = csgraph.min_weight_full_bipartite_matching(padded, maximize=True)
-    return rows[columns < n_columns], columns[columns < n_columns]
+    return sparse_matching(gains)

@@ -12,8 +12,10 @@ import numpy as np
 
 from softeval.arrays import Bools, Floats, Ints, Sparse, row_argmax, row_lengths
 from softeval.errors import InputError, SoftevalError, TooLargeError, check_choice, shown, warn
+from softeval.partitions.beliefs import plausibilities, singleton_masses
 from softeval.partitions.checks.names import AnyIds, Names, check_ids
 from softeval.partitions.ids import Ids
+from softeval.partitions.pair_masses import four_masses
 from softeval.registry import KINDS
 
 if TYPE_CHECKING:
@@ -106,6 +108,49 @@ class Partition(ABC):
     def sets_view(self) -> Sparse:
         """`sets` without a copy, as a read-only SciPy sparse array of 0/1."""
         return copy.copy(self._form._sets)
+
+    @overload
+    def belief(self, *, sparse: Literal[False] = False) -> Floats: ...
+    @overload
+    def belief(self, *, sparse: Literal[True]) -> Sparse: ...
+    def belief(self, *, sparse: bool = False) -> Any:
+        """Return the mass on each cluster alone, objects x clusters: a soft lower approximation."""
+        view = singleton_masses(self._form)[:, : self._form.n_real_clusters]
+        return view if sparse else dense(view)
+
+    @overload
+    def plausibility(self, *, sparse: Literal[False] = False) -> Floats: ...
+    @overload
+    def plausibility(self, *, sparse: Literal[True]) -> Sparse: ...
+    def plausibility(self, *, sparse: bool = False) -> Any:
+        """Return the mass on the sets that hold each cluster: a soft upper approximation.
+
+        Like `belief` it is objects x clusters, and outlier mass counts for no cluster.
+        """
+        view = plausibilities(self._form)[:, : self._form.n_real_clusters]
+        return view if sparse else dense(view)
+
+    def pair_masses(self, xs: Any, ys: Any) -> Floats:
+        """Return the masses of pairs of objects on "outlier", "same", "different" and "either".
+
+        The two objects draw their sets independently, even if they are one object. A pair is
+        "outlier" if a set is empty, "same" if both are the same single cluster, "different" if they
+        are disjoint, and "either" otherwise.
+
+        Parameters
+        ----------
+        xs, ys
+            Positions of objects, from 0. They are broadcast against each other, as in NumPy, and
+            the result has one more axis, for the four masses.
+
+        Examples
+        --------
+        >>> from softeval import RoughPartition
+        >>> RoughPartition([[1, 0], [1, 1], [0, 1]]).pair_masses([0, 0], [1, 2])
+        array([[0., 0., 0., 1.],
+               [0., 0., 1., 0.]])
+        """
+        return four_masses(self._form, xs, ys)
 
     def normalized(self) -> Partition:
         """Return the partition with its outlier mass conditioned away."""

@@ -11,6 +11,7 @@ import softeval as se
 from softeval.measures.completions import squares
 from softeval.measures.evidential import states
 from softeval.measures.pairs import loop
+from softeval.partitions import beliefs, pair_masses
 from softeval.testing import check_measure
 
 DISTANCES = ["jousselme", "belief", "conflict"]
@@ -91,8 +92,10 @@ def test_a_measure_of_one_partition_scores_the_candidate():
 @pytest.mark.parametrize("is_large", [False, True], ids=["few sets", "many sets"])
 def test_credal_rand(kinds, is_large, rng, monkeypatch):
     if is_large:
-        monkeypatch.setattr(states, "_FEW_SETS", 0)
-        monkeypatch.setattr(states, "_BLOCK_ENTRIES", 500)
+        monkeypatch.setattr(pair_masses, "_FEW_SETS", 0)
+        monkeypatch.setattr(beliefs, "_LEAST_FILL", 2)  # nested sets have tests of their own
+        for module in pair_masses, states:
+            monkeypatch.setattr(module, "BLOCK_ENTRIES", 500)
         monkeypatch.setattr(loop, "_MOST_ROWS", 16)
     r, c = repeated(draw(kinds, 45, rng, 40 if is_large else 3), 24, rng)
     plain = definitions.masses(r), definitions.masses(c)

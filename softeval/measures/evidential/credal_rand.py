@@ -17,11 +17,11 @@ from softeval.measures.samplers import from_pairs, in_closed_form
 from softeval.partitions.credal import CredalPartition
 
 _TASKS = {"jousselme": Task.JOUSSELME, "belief": Task.BELIEF}
-_DISTANCES = (*_TASKS, "conflict")
+DISTANCES = (*_TASKS, "conflict")
 
 
 def _terms(reference: CredalPartition, candidate: CredalPartition, distance: str) -> Sampler | None:
-    check_choice("distance", distance, _DISTANCES)
+    check_choice("distance", distance, DISTANCES)
     return sampler(reference, candidate, _TASKS[distance]) if distance in _TASKS else None
 
 
@@ -56,12 +56,12 @@ def credal_rand(
     >>> credal_rand([0, 0, 1], ignorant), credal_rand([0, 0, 1], ignorant, distance="conflict")
     (0.292..., 1.0)
     """
-    check_choice("distance", distance, _DISTANCES)
+    check_choice("distance", distance, DISTANCES)
     if distance in _TASKS:
         return similarity(reference, candidate, _TASKS[distance])
     one, other = PairStates(reference), PairStates(candidate)
     inliers = products_over_pairs(inlier_column(one), inlier_column(other))
-    opposed = weighted_states(one.singles, other)[1] + weighted_states(other.singles, one)[1]
+    opposed = weighted_states(other, one.singles)[0, 1] + weighted_states(one, other.singles)[0, 1]
     return clip_unit((inliers - opposed) / pairs_among(reference.n_objects))
 
 
@@ -71,7 +71,7 @@ def credal_rand(
     greater_is_better=False,
     view="masses",
     n_partitions=1,
-    cost="nf²",
+    cost="nf²; nested sets, n²k",
     family="evidential",
     sampler=in_closed_form,
 )
@@ -101,6 +101,7 @@ def nonspecificity(partition: CredalPartition, *, level: str = "pairs") -> float
     if n < 2:
         raise InputError('there is only 1 object, and so no pair; use level="objects"')
     side = PairStates(partition)
+    same, different, either = weighted_states(side, ones_column(side))[0]
     if not side.outlier.any():  # without a subtraction, so that no ambiguity gives exactly 0
-        return clip_unit(weighted_states(ones_column(side), side)[2] / pairs_among(n))
-    return clip_unit(1 - weighted_states(ones_column(side), side)[:2].sum() / pairs_among(n))
+        return clip_unit(either / pairs_among(n))
+    return clip_unit(1 - (same + different) / pairs_among(n))

@@ -37,9 +37,9 @@ def sampler(
     reference: CredalPartition, candidate: CredalPartition, task: Task, alpha: float = 0.0
 ) -> Sampler | None:
     """How to estimate the `similarity`, unless it has a closed form."""
-    if _is_bilinear(reference, candidate, task):
-        return None
     one, other = PairStates(reference), PairStates(candidate)
+    if _is_bilinear(reference, candidate, task) and not (one.visits_pairs or other.visits_pairs):
+        return None
     return share_of_pairs(
         lambda x, y: 1 - _distance(task, one.states(x, y), other.states(x, y), alpha)
     )
@@ -61,9 +61,10 @@ def _distance(task: Task, first: Any, second: Any, alpha: float) -> Any:
 
 def _state_table(hard: PairStates, other: PairStates) -> Floats:
     """The pairs by state: the hard side's, which is never "either", and the other's."""
-    ones, rows = ones_column(hard), []
-    for weights in ones, inlier_column(hard), hard.singles:
-        states = weighted_states(weights, other)
-        rows.append(np.append(products_over_pairs(weights, ones) - states.sum(), states))
-    every, inliers, same = rows
+    ones = ones_column(hard)
+    weightings = ones, inlier_column(hard), hard.singles
+    every, inliers, same = (
+        np.append(products_over_pairs(weights, ones) - states.sum(), states)
+        for weights, states in zip(weightings, weighted_states(other, *weightings), strict=True)
+    )
     return np.array([every - inliers, same, inliers - same])

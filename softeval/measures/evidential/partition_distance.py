@@ -17,11 +17,9 @@ from softeval.arrays import (
     with_data,
 )
 from softeval.errors import check_number
-from softeval.measures.counting import (
-    best_matching,
-    singleton_masses,
-)
+from softeval.measures.counting import best_matching
 from softeval.measures.decorator import register_measure
+from softeval.partitions.beliefs import plausibilities, singleton_masses
 from softeval.partitions.credal import CredalPartition
 
 _BLOCK_ENTRIES = 1_000_000
@@ -33,8 +31,8 @@ _BLOCK_ENTRIES = 1_000_000
     greater_is_better=False,
     view="masses",
     properties={"symmetric", "reflexive", "extends_partition_distance"},
-    cost="nk² + k³",
     family="evidential",
+    cost="nk², and a matching",
 )
 def partition_distance(
     reference: CredalPartition, candidate: CredalPartition, *, alpha: float = 0.5
@@ -73,7 +71,7 @@ class _ClusterStates:
     """Each object's "in" and "either" mass for the clusters that have mass, on one pattern."""
 
     def __init__(self, form: CredalPartition) -> None:
-        plausible = form.mass @ form.focal
+        plausible = plausibilities(form)
         used = np.flatnonzero(column_sums(plausible))
         self.plausible = plausible[:, used].sorted_indices()
         self.width = len(used)

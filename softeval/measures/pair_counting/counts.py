@@ -3,10 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
-from softeval.arrays import Ints
-from softeval.measures.counting import joint_codes, pairs_among
+from softeval.measures.counting import equal_pairs, joint_codes, pairs_among
 from softeval.measures.sharing import shared
 from softeval.partitions.credal import CredalPartition
 
@@ -36,11 +33,5 @@ def with_the_rest(a: float, b: float, c: float, n_objects: int) -> PairCounts:
 def classical_counts(reference: CredalPartition, candidate: CredalPartition) -> PairCounts:
     """The counts of two hard partitions, which are those of every method."""
     first, second = reference._memberships.indices, candidate._memberships.indices
-    in_first, in_second, in_both = map(_equal_pairs, (first, second, joint_codes(first, second)))
+    in_first, in_second, in_both = map(equal_pairs, (first, second, joint_codes(first, second)))
     return with_the_rest(in_both, in_first - in_both, in_second - in_both, len(first))
-
-
-def _equal_pairs(codes: Ints) -> int:
-    are_few = codes.max() < 4 * len(codes)
-    sizes = np.bincount(codes) if are_few else np.unique(codes, return_counts=True)[1]
-    return int(pairs_among(sizes).sum())

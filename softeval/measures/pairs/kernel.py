@@ -140,10 +140,23 @@ def _campello(side: Side, x: int, strip: int, y: int, is_min: bool) -> Two:
 
 
 @inlined
+def _nested_meeting(operand: Operand, x: int, strip: int) -> Lanes:
+    """The mass on which the two objects' sets meet; see `NestedSets`."""
+    total = highest = spread(0.0)
+    for entry in range(operand.starts[x], operand.starts[x + 1]):
+        highest = larger(highest, _partners(operand, strip, operand.slots[operand.columns[entry]]))
+        total = plus_product(total, operand.values[entry], highest)
+    return total
+
+
+@inlined
 def _states(side: Side, x: int, strip: int, y: int) -> States:
     own = side.traits[0, x]
     outlier = plus_product(own, 1.0 - own, load(side.traits, y))
-    return outlier, _dot(side.main, x, strip), _dot(side.either, x, strip)
+    same = _dot(side.main, x, strip)
+    if side.is_nested:
+        return outlier, same, larger(_nested_meeting(side.either, x, strip) - same, 0.0)
+    return outlier, same, _dot(side.either, x, strip)
 
 
 @inlined

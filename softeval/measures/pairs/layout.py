@@ -56,3 +56,4 @@ class Side(NamedTuple):
     traits: Floats  # a few numbers x objects, padded to whole strips
     metric: int
     scratch: Floats  # zeros, one for each row of a strip
+    is_nested: bool  # whether `either` holds `NestedSets`: levels for x, plausibilities for y

@@ -16,11 +16,11 @@ _CACHE_LINE = 64
 class Rows:
     """A matrix for the objects x. One that is mostly full is read dense, which is faster."""
 
-    def __init__(self, matrix: Sparse) -> None:
+    def __init__(self, matrix: Sparse, keep_order: bool = False) -> None:
         self.matrix = matrix
         starts, columns = (np.asarray(a, dtype=np.int64) for a in (matrix.indptr, matrix.indices))
-        full = dense_if_full(matrix)
-        if is_few(*matrix.shape):
+        full = None if keep_order else dense_if_full(matrix)
+        if is_few(*matrix.shape) and not keep_order:
             full = np.pad(
                 matrix.toarray(), [(0, 0), (0, int(not matrix.shape[1]))]
             )  # width 0 is sparse
@@ -87,10 +87,13 @@ def side_of(
     either: Operand | None = None,
     traits: Floats | None = None,
     metric: Metric = Metric.OVERLAP,
+    is_nested: bool = False,
 ) -> Side:
     """A side, with stand-ins for the parts that the task does not read."""
     traits = np.zeros((0, 0)) if traits is None else traits
-    return Side(main, either or main, traits, int(metric), np.zeros(main.strips.shape[1]))
+    return Side(
+        main, either or main, traits, int(metric), np.zeros(main.strips.shape[1]), is_nested
+    )
 
 
 def _aligned_zeros(shape: tuple[int, int, int]) -> Floats:
