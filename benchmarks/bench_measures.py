@@ -17,6 +17,7 @@ import softeval as se
 
 IRIS = Path(__file__).resolve().parent.parent / "examples" / "iris"
 MILLION = 1_000_000
+HEADER = "| work | seconds | beside | time ratio | peak MB |\n|---|---:|---|---:|---:|"
 EVERY_SET = (np.arange(8)[:, None] >> np.arange(3)) & 1
 
 Job = Callable[[], Any]
@@ -136,7 +137,7 @@ def command_line() -> None:
 
 def main() -> None:
     rng = np.random.default_rng(0)
-    print("| work | seconds | beside | time ratio | peak MB |\n|---|---:|---|---:|---:|")
+    print(HEADER)
     pairs_per_second = soft_against_soft(rng)
     against_labels(rng)
     command_line()

@@ -14,6 +14,7 @@ from softeval.analysis.relabel import relabel
 from softeval.analysis.scorer import make_scorer
 from softeval.analysis.selection import Selection, select
 from softeval.analysis.stability import Stability, stability
+from softeval.analysis.tradeoff import tradeoff
 from softeval.analysis.validate import validate
 from softeval.errors import InputError, SoftevalError, SoftevalWarning, SolverError, TooLargeError
 from softeval.inputs.alignment import align
@@ -22,6 +23,12 @@ from softeval.io.detection import register_format
 from softeval.io.files import ParsedFile, RawFile
 from softeval.io.reading import read
 from softeval.io.writing import write
+from softeval.measures.classical.frobenius import frobenius_rand
+from softeval.measures.classical.information import ami, nmi, variation_of_information
+from softeval.measures.classical.matching import accuracy, f_measure
+from softeval.measures.covers.by_clusters import best_match, overlapping_nmi
+from softeval.measures.covers.by_pairs import BCubed, bcubed, omega_index
+from softeval.measures.covers.element_centric import element_centric
 from softeval.measures.decorator import register_measure
 from softeval.measures.evidential.credal_rand import credal_rand, nonspecificity
 from softeval.measures.evidential.partition_distance import partition_distance
@@ -40,6 +47,8 @@ from softeval.measures.pair_counting.indices import (
     pair_counts,
     rand_index,
 )
+from softeval.measures.set_valued.evidential_pairs import EvidentialPairs, evidential_pairs
+from softeval.measures.set_valued.hits import CredalRates, credal_rates, set_accuracy
 from softeval.measures.subset_similarity import subset_similarity
 from softeval.measures.transport.api import distributional, transport, transport_distance
 from softeval.measures.validity.crispness import (
@@ -75,11 +84,14 @@ from softeval.results import Bounds, Estimate, TransportResult
 __version__ = "0.2.0"
 
 __all__ = [
+    "BCubed",
     "Bounds",
     "Chance",
     "Consensus",
     "CredalPartition",
+    "CredalRates",
     "Estimate",
+    "EvidentialPairs",
     "Explanation",
     "FuzzyPartition",
     "HardPartition",
@@ -100,22 +112,31 @@ __all__ = [
     "ThreeWayPartition",
     "TooLargeError",
     "TransportResult",
+    "accuracy",
     "adjusted_rand_index",
     "align",
+    "ami",
     "as_partition",
+    "bcubed",
+    "best_match",
     "calinski_harabasz",
     "chance",
     "compare",
     "consensus",
     "coverage",
     "credal_rand",
+    "credal_rates",
     "davies_bouldin",
     "dice_index",
     "difference",
     "distributional",
+    "element_centric",
     "estimate",
+    "evidential_pairs",
     "explain",
+    "f_measure",
     "fowlkes_mallows_index",
+    "frobenius_rand",
     "fukuyama_sugeno",
     "fuzzy_hypervolume",
     "fuzzy_silhouette",
@@ -130,7 +151,10 @@ __all__ = [
     "matching_distance",
     "measure_info",
     "modified_partition_coefficient",
+    "nmi",
     "nonspecificity",
+    "omega_index",
+    "overlapping_nmi",
     "pair_counts",
     "pairwise",
     "partition_coefficient",
@@ -149,14 +173,17 @@ __all__ = [
     "rough_dunn",
     "rough_rand",
     "select",
+    "set_accuracy",
     "silhouette",
     "soft_nmi",
     "soft_purity",
     "stability",
     "subset_similarity",
+    "tradeoff",
     "transport",
     "transport_distance",
     "validate",
+    "variation_of_information",
     "write",
     "xie_beni",
 ]

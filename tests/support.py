@@ -17,9 +17,9 @@ KIND_PAIRS = list(product(KINDS, repeat=2))
 REFERENCE = json.loads((ROOT / "tests" / "data" / "cases.json").read_text())
 
 
-def stored(name):
+def stored(name, cases=REFERENCE):
     """A partition of the reference cases."""
-    kind, *arrays = REFERENCE["partitions"][name].values()
+    kind, *arrays = cases["partitions"][name].values()
     classes = {
         "hard": se.HardPartition,
         "fuzzy": se.FuzzyPartition,

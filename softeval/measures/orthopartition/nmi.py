@@ -4,19 +4,8 @@ Nearly constant memberships have tiny entropies, and the index divides by them. 
 finds a small quantity as the difference of two large ones.
 """
 
-import numpy as np
-
-from softeval.arrays import (
-    Sparse,
-    column_sums,
-    compress,
-    dot,
-    row_argmax,
-    row_lengths,
-    row_sums,
-    with_data,
-)
 from softeval.errors import check_choice
+from softeval.measures.classical.entropies import Entropies
 from softeval.measures.counting import clip_unit, soft_table
 from softeval.measures.decorator import register_measure
 from softeval.measures.orthopartition.sami import sami
@@ -60,29 +49,8 @@ def soft_nmi(
     if method == "sami":
         return sami(reference._sets, candidate._sets)
     if method == "shannon":
-        return _shannon_nmi(soft_table(reference, candidate))
+        return Entropies(soft_table(reference, candidate)).normalized_information("min")
     # The information is the sum over pairs of (1 - u)(1 - v), and an entropy that of 1 - u.
     _, b, c, d = frigui_counts(reference, candidate)
     smaller, larger = sorted((b + d, c + d))
     return clip_unit(d / smaller) if smaller > 0 else float(larger <= 0)
-
-
-def _shannon_nmi(table: Sparse) -> float:
-    h_first = _entropy_within_rows(compress(row_sums(table)[None]))
-    h_second = _entropy_within_rows(compress(column_sums(table)[None]))
-    if min(h_first, h_second) <= 0:
-        return float(max(h_first, h_second) <= 0)
-    given_the_other = table.T.tocsr() if h_first < h_second else table
-    return clip_unit(1 - _entropy_within_rows(given_the_other) / min(h_first, h_second))
-
-
-def _entropy_within_rows(table: Sparse) -> float:
-    """The sum over the entries of entry * log(row sum / entry)."""
-    table = with_data(table, table.data)
-    table = table[np.flatnonzero(row_lengths(table))]
-    largest = row_argmax(table)
-    rest = table.data.copy()
-    rest[largest] = 0
-    logs = np.repeat(np.log(row_sums(table)), row_lengths(table)) - np.log(table.data)
-    logs[largest] = np.log1p(row_sums(with_data(table, rest)) / table.data[largest])
-    return dot(table.data, logs)

@@ -1,0 +1,1 @@
+"""Scores of overlapping clusters, for which a set of clusters means "all of these"."""

@@ -1,0 +1,1 @@
+"""Scores for which a set of clusters means "one of these"."""

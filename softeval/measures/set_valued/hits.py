@@ -1,0 +1,109 @@
+"""Whether each object's set holds the cluster that is matched with its class."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from softeval.arrays import Floats, Ints, Sparse, entry_rows, row_lengths, with_data
+from softeval.errors import check_choice
+from softeval.measures.counting import best_matching, clip_unit, contingency
+from softeval.measures.decorator import register_measure
+from softeval.partitions.credal import CredalPartition
+from softeval.partitions.regions import hardened
+
+# What a hit earns, from the size of its set.
+_UTILITIES: dict[str, Callable[[Ints], Floats]] = {
+    "u65": lambda size: (8 * size - 3) / (5 * size**2),
+    "u80": lambda size: (11 * size - 6) / (5 * size**2),
+    "discounted": lambda size: 1 / size,
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CredalRates:
+    """The shares of all objects that are misses, and that are hits with several clusters."""
+
+    error: float
+    imprecision: float
+
+
+@register_measure(
+    "set_accuracy",
+    bounds=(0, 1),
+    greater_is_better=True,
+    view="masses",
+    properties={"extends_partition_distance"},
+    cost="nf, and a matching",
+    family="set-valued",
+)
+def set_accuracy(
+    reference: CredalPartition, candidate: CredalPartition, *, utility: str = "u65"
+) -> float:
+    """Accuracy for sets of clusters, which pays for honest caution and not for ignorance.
+
+    The hardened reference's classes are matched one to one with the candidate's clusters and its
+    noise, in the way that scores best. An object is a hit if its set holds the match of its class,
+    and a miss earns 0. The size s of a set counts the extra three-way cluster, and is 1 for an
+    outlier.
+
+    Parameters
+    ----------
+    reference, candidate
+        Anything that `as_partition` takes.
+    utility
+        What a hit earns: "u65" is 1.6/s - 0.6/s², "u80" is 2.2/s - 1.2/s², and "discounted" is 1/s,
+        as much as a guess. The first two are named for what a set of two earns.
+
+    Examples
+    --------
+    >>> round(set_accuracy([0, 0, 1, 1], [[1, 0], [1, 1], [0, 1], [0, 1]]), 4)
+    0.9125
+    """
+    check_choice("utility", utility, _UTILITIES)
+    hits = _Hits(reference, candidate)
+    earned = _UTILITIES[utility](hits.sizes)
+    return clip_unit(earned[hits.under_best_matching(earned)].sum() / reference.n_objects)
+
+
+@register_measure(
+    "credal_rates",
+    bounds=(0, 1),
+    greater_is_better=False,
+    view="masses",
+    properties={"extends_partition_distance:error"},
+    cost="nf, and a matching",
+    family="set-valued",
+)
+def credal_rates(reference: CredalPartition, candidate: CredalPartition) -> CredalRates:
+    """Error rate and imprecision rate: the misses, and the hits that name several clusters.
+
+    Hits are those of `set_accuracy`. The matching gives the most hits, and then the most with a
+    single cluster. Both rates are shares of all objects.
+
+    >>> credal_rates([0, 0, 1, 1], [[1, 0], [1, 1], [0, 1], [1, 0]])
+    CredalRates(error=0.25, imprecision=0.25)
+    """
+    hits, n = _Hits(reference, candidate), reference.n_objects
+    # One more hit outweighs any number of single clusters.
+    sizes = hits.sizes[hits.under_best_matching(n + 1.0 + (hits.sizes == 1))]
+    return CredalRates(error=(n - len(sizes)) / n, imprecision=int((sizes > 1).sum()) / n)
+
+
+class _Hits:
+    def __init__(self, reference: CredalPartition, candidate: CredalPartition) -> None:
+        self._classes: Sparse = hardened(reference).form()._memberships
+        sets = candidate._sets
+        self.sizes = row_lengths(sets)
+        extra = range(candidate.n_real_clusters, candidate.n_clusters)
+        self._sets = with_data(sets, sets.data * ~np.isin(sets.indices, extra))
+
+    def under_best_matching(self, earned: Floats) -> Ints:
+        """The objects that are hits, if each hit earns so much."""
+        objects = entry_rows(self._sets)
+        gains = contingency(self._classes, with_data(self._sets, earned[objects]))
+        match = np.full(gains.shape[0], -1)
+        classes, clusters = best_matching(gains)
+        match[classes] = clusters
+        hits: Ints = objects[match[self._classes.indices[objects]] == self._sets.indices]
+        return hits
