@@ -4,6 +4,7 @@ They need the extra ``plot``.
 """
 
 from softeval.plot.bars import memberships
+from softeval.plot.caution import credal_rand, tradeoff
 from softeval.plot.curves import selection
 from softeval.plot.graph import overlap_graph
 from softeval.plot.heat_maps import contingency, pairwise
@@ -13,6 +14,7 @@ from softeval.plot.scatter import partition
 
 __all__ = [
     "contingency",
+    "credal_rand",
     "intervals",
     "memberships",
     "modes",
@@ -20,4 +22,5 @@ __all__ = [
     "pairwise",
     "partition",
     "selection",
+    "tradeoff",
 ]

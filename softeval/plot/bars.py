@@ -33,6 +33,8 @@ def memberships(partition: Any, ax: Axes | None = None, *, sort: bool = True) ->
     clustering = as_partition(partition)
     check_clusters(clustering.n_clusters)
     ax, view, n = axes(ax), clustering._form._memberships, clustering.n_objects
+    from matplotlib.patches import StepPatch
+
     if sort:
         main = row_argmax(view)
         tie_break = view @ np.arange(view.shape[1], dtype=np.float64)
@@ -42,10 +44,13 @@ def memberships(partition: Any, ax: Axes | None = None, *, sort: bool = True) ->
     widths = np.bincount(bars)
     heights = (one_hot(bars, n_bars).T @ view).toarray() / widths[:, None]
     tops, edges = np.cumsum(heights, axis=1), np.append(0, np.cumsum(widths))
+    # `Axes.stairs` would look for the limits of the axes in every segment, which takes seconds.
     layers = [
-        ax.stairs(top, edges, baseline=top - height, fill=True, color=colour, lw=0)
+        ax.add_artist(StepPatch(top, edges, baseline=top - height, fill=True, color=colour, lw=0))
         for top, height, colour in zip(tops.T, heights.T, colours(clustering), strict=True)
     ]
+    for layer in layers:
+        layer.set_in_layout(False)
     order = "objects, by main cluster" if sort else "objects"
     ax.set(xlim=(0, n), ylim=(0, 1), xlabel=order, ylabel="membership")
     ax.locator_params(axis="x", integer=True)

@@ -49,19 +49,22 @@ def check_clusters(count: int, noun: str = "clusters") -> None:
         )
 
 
-def colours(partition: Partition) -> Floats:
-    """Red, green and blue for each column of the memberships view. Grey is no real cluster."""
+def palette(count: int) -> Floats:
+    """Red, green and blue of so many colours, none of them grey."""
     from matplotlib import colormaps
 
-    k, form = partition.n_clusters, partition._form
-    if k <= 18:
+    if count <= 18:
         dark = np.delete(np.arange(0, 20, 2), 7)  # less the grey
-        own = colormaps["tab20"](np.append(dark, dark + 1)[:k])
-    else:
-        own = colormaps["turbo"](np.linspace(0.05, 0.95, k))
+        return colormaps["tab20"](np.append(dark, dark + 1)[:count])[:, :3]
+    return colormaps["turbo"](np.linspace(0.05, 0.95, count))[:, :3]
+
+
+def colours(partition: Partition) -> Floats:
+    """Red, green and blue for each column of the memberships view. Grey is no real cluster."""
+    k, form = partition.n_clusters, partition._form
     n_noise = len(form._view_names) - form.n_clusters
     greys = [_ELSEWHERE_COLOUR] * (form.n_clusters - k) + [_NOISE_COLOUR] * n_noise
-    return np.vstack([own[:, :3], *greys])
+    return np.vstack([palette(k), *greys])
 
 
 def legend(ax: Axes, entries: Sequence[tuple[Hashable, Any]]) -> None:

@@ -98,7 +98,7 @@ def test_jobs_that_cannot_be_done_are_refused_with_their_size():
             measure(under_one_root, np.arange(n))
     in_all = se.RoughPartition(sparse.vstack([sparse.eye(20_000), np.ones((1, 20_000))]))
     for name in [*OF_COVERS, "accuracy", "nmi", "frobenius_rand"]:
-        with pytest.raises(se.TooLargeError, match="400,0[02]0,000"):
+        with pytest.raises(se.TooLargeError, match=r"400,0[02]0,000"):
             getattr(se, name)(in_all, in_all)
 
 

@@ -30,6 +30,8 @@ def pictures(r, c, X, name="c"):
         lambda ax: plot.overlap_graph(c, ax),
         lambda ax: plot.pairwise(se.pairwise({"r": r, name: c}), ax),
         lambda ax: plot.intervals(table, ax),
+        lambda ax: plot.tradeoff(r, {name: c}, ax),
+        lambda ax: plot.credal_rand(r, {name: c}, ax),
     ]
 
 
@@ -75,8 +77,42 @@ def test_matched_clusters_lie_on_the_diagonal(ax):
 
 def test_only_overlapping_clusters_are_joined(ax):
     plot.overlap_graph([[1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 1]], ax)
-    assert len(ax.lines) == 1
+    assert len(ax.collections[0].get_segments()) == 1
     assert ax.texts[0].get_text() == f"{0.5 / 2.5:.2f}"
+
+
+def test_dense_memberships_join_only_what_overlaps(ax, rng):
+    u = np.zeros((2400, 4))
+    u[:1200, :2], u[1200:, 2:] = rng.dirichlet([1, 1], (2, 1200))
+    plot.overlap_graph(u, ax, threshold=0)
+    weights = [pair.min(axis=1).sum() / pair.max(axis=1).sum() for pair in (u[:, :2], u[:, 2:])]
+    assert len(ax.collections[0].get_segments()) == 2
+    assert [text.get_text() for text in ax.texts[:2]] == [f"{weight:.2f}" for weight in weights]
+
+
+def drawn(ax, gid):
+    return [line.get_xydata().tolist() for line in ax.lines if line.get_gid() == gid]
+
+
+def test_a_rough_method_is_a_point_and_a_fuzzy_one_a_curve(ax):
+    labels, shares = [0, 0, 1, 1, 1], np.array([1, 0.9, 0.2, 0.7, 0.4])
+    rough = [[1, 0], [1, 0], [0, 1], [1, 1], [1, 1]]
+    candidates = {"rough": rough, "fuzzy": np.column_stack([shares, 1 - shares])}
+    tables = {name: se.tradeoff(labels, candidate) for name, candidate in candidates.items()}
+    for axes in (
+        plot.tradeoff(labels, candidates, ax),
+        plot.tradeoff(tables, ax=Figure().subplots()),
+    ):
+        assert drawn(axes, "point") == [[[0.6, 1]]]
+        assert drawn(axes, "curve") == [[[0.4, 1], [0.6, 1], [0.8, 0.75], [1, 0.8]]]
+        assert axes.get_ylabel() == "accuracy"
+
+
+def test_the_front_leaves_out_a_candidate_that_is_beaten_on_both(ax):
+    wrong, careful = [[1, 0], [0, 1], [1, 0], [1, 1]], [[1, 0], [1, 0], [1, 1], [0, 1]]
+    plot.credal_rand(TRUTH, {"sure": [0, 0, 0, 1], "wrong": wrong, "careful": careful}, ax)
+    assert np.ravel(drawn(ax, "point")) == close([0, 3 / 6, 3 / 6, 4 / 6, 3 / 6, 1])
+    assert np.ravel(drawn(ax, "front")) == close([0, 3 / 6, 3 / 6, 1])
 
 
 def test_estimates_are_marked(ax, rng):
@@ -104,6 +140,13 @@ def test_without_axes_a_new_figure_is_made():
         (lambda ax: plot.partition(ROUGH, POINTS[:3], ax), "matching X.*has 3 objects"),
         (lambda ax: plot.memberships(np.arange(300), ax), "limit of 200"),
         (lambda ax: plot.contingency(TRUTH, ax=ax), "a reference and a candidate"),
+        (lambda ax: plot.tradeoff(TRUTH, ax=ax), "a dict of candidates"),
+        (lambda ax: plot.tradeoff(TRUTH, ROUGH, ax), "must be a dict"),
+        (
+            lambda ax: plot.tradeoff({m: se.tradeoff(TRUTH, ROUGH, m) for m in ("nmi", "ami")}),
+            "several",
+        ),
+        (lambda ax: plot.credal_rand(TRUTH, {1: ROUGH}, ax, distance="l1"), "belief, conflict"),
         (lambda ax: plot.pairwise([[1]], ax), "softeval.pairwise"),
         (lambda ax: plot.intervals(se.compare(TRUTH, {1: ROUGH}, "rand_index"), ax), "transport"),
         (
