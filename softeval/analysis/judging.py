@@ -39,9 +39,12 @@ class Verdict:
     contenders: dict[str, float] = field(default_factory=dict)
     messages: list[str] = field(default_factory=list)
 
-    def note(self, troubles: Troubles, prefix: str = "") -> None:
-        found = [troubles.error, *troubles.warnings]
-        self.messages += [prefix + message for message in found if message]
+    def note(self, troubles: Troubles, measure: str = "") -> None:
+        """Add the messages, each with the name of the measure that it concerns."""
+        for message in filter(None, [troubles.error, *troubles.warnings]):
+            self.messages.append(
+                message if message.startswith(measure) else f"{measure}: {message}"
+            )
 
     def enter(self, cells: Cells, request: Request, may_win: bool) -> None:
         self.cells |= cells
@@ -109,7 +112,7 @@ class Judge:
                 verdict.enter(cells, request, may_win)
                 if share is not None:
                     verdict.cells.setdefault("coverage", share)
-            verdict.note(troubles, f"{text}: ")
+            verdict.note(troubles, text)
 
     def _case(self, partition: Partition) -> Case:
         return aligned_case(self._reference, partition, self._data, self._align)

@@ -4,6 +4,9 @@ import math
 from collections.abc import Mapping
 from typing import TypeVar
 
+import numpy as np
+
+from softeval.arrays import column_sums
 from softeval.partitions.base import Partition
 from softeval.partitions.diagnosis import signs_of_collapse
 
@@ -18,7 +21,15 @@ def collapse_of(partition: Partition) -> str | None:
     form = partition._form
     if form.is_hard and form.focal.shape[0] == form.n_objects > 1:
         return "every object is in a cluster of its own"
-    return "; ".join(signs_of_collapse(partition)) or None
+    if signs := signs_of_collapse(partition):
+        return "; ".join(signs)
+    return "there is only one cluster" if clusters_found(partition) == 1 else None
+
+
+def clusters_found(partition: Partition) -> int:
+    """The number of real clusters that are not empty."""
+    form = partition._form
+    return int(np.count_nonzero(column_sums(form.focal)[: form.n_real_clusters]))
 
 
 def preferred(scores: Mapping[Key, float], greater_is_better: bool) -> Key | None:

@@ -12,10 +12,9 @@ import numpy as np
 from softeval.analysis.compare import _numbers
 from softeval.analysis.fitting import one_line
 from softeval.analysis.judging import Judge, Verdict
-from softeval.analysis.preference import preferred
+from softeval.analysis.preference import clusters_found, preferred
 from softeval.analysis.requests import Measure, Precision, one_seed
 from softeval.analysis.trials import Trial, run_all
-from softeval.arrays import column_sums
 from softeval.errors import InputError, SoftevalError, shown, some, warn
 from softeval.partitions.base import Partition
 from softeval.partitions.checks.names import plain
@@ -162,12 +161,8 @@ def _winners(verdicts: list[Verdict], directions: dict[str, bool]) -> dict[str, 
 
 
 def _facts(verdict: Verdict) -> dict[str, Any]:
-    found = 0
-    if (partition := verdict.partition) is not None:
-        form = partition._form
-        found = int(np.count_nonzero(column_sums(form._memberships)[: form.n_real_clusters]))
     return {
-        "clusters_found": found,
+        "clusters_found": 0 if verdict.partition is None else clusters_found(verdict.partition),
         "status": verdict.status,
         "message": "; ".join(verdict.messages),
     }

@@ -35,8 +35,8 @@ def selection(
 ) -> list[Axes]:
     """Draw each measure against a parameter, in a panel of its own, and ring the preferred setting.
 
-    Each setting of the other parameters has a curve. A fit that failed or collapsed is a cross at
-    the foot of the panel, and a band shows the bounds of an estimate.
+    Each setting of the other parameters has a curve. A fit that failed or collapsed is a cross on
+    the horizontal axis, and a band shows the bounds of an estimate.
 
     Parameters
     ----------
@@ -121,7 +121,7 @@ def _draw_marks(ax: Axes, table: pd.DataFrame, measure: str, x: Floats) -> list[
             "linestyle": "",
             "gid": "passed over",
         }
-        ax.plot(unsound, np.full(len(unsound), 0.06), **foot, **_PASSED_OVER)
+        ax.plot(unsound, np.zeros(len(unsound)), clip_on=False, **foot, **_PASSED_OVER)
         entries.append(("failed or collapsed", marker(_PASSED_OVER)))
     ax.margins(y=0.15)
     ax.grid(color="0.92")

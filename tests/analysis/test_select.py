@@ -32,6 +32,7 @@ class Scripted(BaseEstimator):
         if self.how == "fail" or len(X) < self.least_objects:
             raise RuntimeError("no luck")
         labels, n = X.argmax(axis=1), len(X)
+        is_central = (cdist(X, 10 * np.eye(3)).argsort(0).argsort(0) < 4).any(1)
         self.partition_ = {
             "well": se.FuzzyPartition(0.7 * np.eye(3)[labels] + 0.1),
             "one": se.HardPartition(np.zeros(n)),
@@ -39,9 +40,8 @@ class Scripted(BaseEstimator):
             "flat": se.FuzzyPartition(np.full((n, 2), 0.5)),
             "twins": se.FuzzyPartition(np.eye(3)[labels][:, [0, 1, 2, 2]] * [1, 1, 0.5, 0.5]),
             "noise": se.HardPartition(np.full(n, -1), -1),
-            "choosy": se.HardPartition(
-                np.where(cdist(X, 10 * np.eye(3)).min(1) < 1.2, labels, -1), -1
-            ),
+            "lump": se.HardPartition(-(labels == 0).astype(int), -1),
+            "choosy": se.HardPartition(np.where(is_central, labels, -1), -1),
         }[self.how]
         X[:] = 0
         return self
@@ -91,13 +91,13 @@ def test_the_scores_are_those_of_fits_by_hand():
 
 
 def test_a_collapsed_or_failed_fit_is_reported_and_never_wins():
-    grid = {"how": ["fail", "one", "alone", "flat", "twins", "noise", "well"]}
+    grid = {"how": ["fail", "one", "alone", "flat", "twins", "noise", "lump", "well"]}
     measures = ["partition_coefficient", "xie_beni", "stability:n_subsets=2,measure=rand_index"]
     with pytest.warns(se.SoftevalWarning) as caught:
         found = se.select(Scripted(), X, grid, measures)
-    assert [str(w.message)[:16] for w in caught] == ["1 of 7 fits fail", "5 of 7 fits coll"]
+    assert [str(w.message)[:16] for w in caught] == ["1 of 8 fits fail", "6 of 8 fits coll"]
     assert found.best == {measure: {"how": "well"} for measure in measures}
-    assert found.table["status"].tolist() == ["failed", *["collapsed"] * 5, "ok"]
+    assert found.table["status"].tolist() == ["failed", *["collapsed"] * 6, "ok"]
     assert found.table["message"][0] == "RuntimeError: no luck"
     assert found.table["partition_coefficient"][1] == 1
     assert found.partitions[0] is None
