@@ -44,8 +44,8 @@ def centres() -> None:
         partition = se.FuzzyPartition(u)
         return [index(X, partition) for index in ON_CENTRES]
 
-    large, small = (partial(every_index, *blobs(n)) for n in (1_000_000, 100_000))
-    row("the nine indices on centres, n = 1,000,000", large, "n = 100,000", small)
+    large, small = (partial(every_index, *blobs(n)) for n in (400_000, 100_000))
+    row("the nine indices on centres, n = 400,000", large, "n = 100,000", small)
 
 
 def consensus() -> None:

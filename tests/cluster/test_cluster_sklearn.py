@@ -127,7 +127,8 @@ def test_every_measure_takes_a_fitted_estimator(name):
     X = [[0], [1], [5], [9], [10]]
     model, measure = cluster.RoughKMeans(2, init=[[0], [10]]).fit(X), getattr(se, name)
     truth = [[0, 0, 0, 1, 1]] if "reference" in inspect.signature(measure).parameters else []
-    assert measure(*truth, model) == measure(*truth, model.partition_)
+    first = [X] if se.measure_info(name).needs_data else truth
+    assert measure(*first, model) == measure(*first, model.partition_)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

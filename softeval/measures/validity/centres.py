@@ -46,10 +46,11 @@ class Centres:
         """For each cluster: its objects' weights, and those objects less its centre."""
         for cluster, position in enumerate(self.positions):
             entries = slice(*weights.indptr[cluster : cluster + 2])
-            gaps = self.X[weights.indices[entries]]
+            gaps = self.X.take(weights.indices[entries], axis=0)
             gaps -= position
             # Where all of a cluster's objects share a value, so does its centre.
-            gaps[:, np.abs(gaps).max(axis=0) <= self._rounding] = 0
+            if (np.abs(gaps[0]) <= self._rounding).any():
+                gaps[:, np.abs(gaps).max(axis=0) <= self._rounding] = 0
             yield weights.data[entries], gaps
 
     def scatters(self, weights: Sparse, power: float) -> Floats:
