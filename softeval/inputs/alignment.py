@@ -1,9 +1,11 @@
 """Matching the objects of two partitions."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from softeval.arrays import Ints
 from softeval.errors import InputError, check_choice, some, warn
 from softeval.inputs.conversion import as_partition
 from softeval.partitions.base import Partition
@@ -91,31 +93,37 @@ def _by_id(
 ) -> tuple[Partition, Partition]:
     if first_ids is second_ids or first_ids == second_ids:
         return first, second
-    rows = first_ids.places_in(second_ids)
-    kept = np.flatnonzero(rows >= 0)
-    if len(kept) < max(len(first_ids), len(second_ids)):
-        is_matched = np.zeros(len(second_ids), dtype=bool)
-        is_matched[rows[kept]] = True
-        sides = (("reference", first_ids, rows >= 0), ("candidate", second_ids, is_matched))
-        unmatched = " and ".join(
-            f"{(~has).sum()} only in the {side} ({some(ids[row] for row in np.flatnonzero(~has))})"
-            for side, ids, has in sides
-            if not has.all()
-        )
-        starts = first_ids.first_row_number(), second_ids.first_row_number()
-        if is_shifted := set(starts) == {0, 1}:
-            unmatched += ", as one side counts from 0 and the other from 1; "
-            unmatched += f"add 1 to the ids of the {'candidate' if starts[0] else 'reference'}"
-        if not drop or len(kept) == 0:
-            # Matching 0 to n - 1 with 1 to n would move every row by one.
-            may_drop = len(kept) > 0 and not is_shifted
-            common = ', or by "common" to keep the objects that both have' if may_drop else ""
-            raise InputError(
-                f"the ids do not match: {unmatched}; {'or ' if is_shifted else ''}"
-                f"{_BY_POSITION} if the rows are in the same order{common}"
-            )
-        warn(f"kept the {len(kept)} common objects and dropped {unmatched}")
+    kept, rows = matching_rows({"the reference": first_ids, "the candidate": second_ids}, drop)
     if len(kept) < len(first_ids):
         first_ids = first_ids.at(kept)
         first = first._take(kept, first_ids)
-    return first, second._take(rows[kept], first_ids)
+    return first, second._take(rows, first_ids)
+
+
+def matching_rows(sides: Mapping[str, Ids], drop: bool) -> tuple[Ints, Ints]:
+    """The rows of the two named sides that have the same ids, in the order of the first."""
+    (_, first), (_, second) = sides.items()
+    places = first.places_in(second)
+    matched = np.flatnonzero(places >= 0), places[places >= 0]
+    if len(matched[0]) == len(first) == len(second):
+        return matched
+    alone = (np.delete(np.arange(len(i)), r) for i, r in zip(sides.values(), matched, strict=True))
+    unmatched = " and ".join(
+        f"{len(rows)} only in {side} ({some(sides[side][row] for row in rows)})"
+        for side, rows in zip(sides, alone, strict=True)
+        if len(rows)
+    )
+    starts = {ids.first_row_number(): side for side, ids in sides.items()}
+    if is_shifted := starts.keys() == {0, 1}:
+        unmatched += ", as one side counts from 0 and the other from 1; "
+        unmatched += f"add 1 to the ids of {starts[0]}"
+    if drop and len(matched[0]):
+        warn(f"kept the {len(matched[0])} common objects and dropped {unmatched}")
+        return matched
+    # Matching 0 to n - 1 with 1 to n would move every row by one.
+    may_drop = len(matched[0]) and not is_shifted
+    raise InputError(
+        f"the ids do not match: {unmatched}; {'or ' if is_shifted else ''}{_BY_POSITION} if the "
+        "rows are in the same order"
+        + (', or by "common" to keep the objects that both have' if may_drop else "")
+    )

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from softeval.arrays import Floats, Ints
 from softeval.errors import InputError, shown, some, warn
+from softeval.inputs.alignment import matching_rows
 from softeval.partitions.base import Partition, dense
 from softeval.partitions.checks.matrices import as_array
 from softeval.partitions.checks.names import check_ids, index_ids, is_missing, row_name
@@ -151,7 +152,11 @@ def matched_data(X: Any, partition: Partition, by: str | None = None) -> tuple[D
     if by != "position" and data.ids is not None and ids is not None:
         if data.ids is ids or data.ids == ids:
             return data, partition
-        return _by_id(data, data.ids, partition, ids, drop=by == "common")
+        kept, rows = matching_rows({"the partition": ids, "X": data.ids}, drop=by == "common")
+        if len(kept) < len(ids):
+            ids = ids.at(kept)
+            partition = partition._take(kept, ids)
+        return data.take(rows, ids), partition
     if by != "position" and data.has_repeated_ids and ids is not None:
         raise InputError(f"the index of X has repeats, so it matches no ids; {_BY_POSITION}")
     if len(data) != partition.n_objects:
@@ -166,25 +171,3 @@ def matched_data(X: Any, partition: Partition, by: str | None = None) -> tuple[D
             f"no ids; sort the rows of {owner} by id, or give both the same ids or none"
         )
     return data if data.ids is ids else data.take(None, ids), partition
-
-
-def _by_id(
-    data: Data, own: Ids, partition: Partition, ids: Ids, drop: bool
-) -> tuple[Data, Partition]:
-    rows = ids.places_in(own)
-    kept = np.flatnonzero(rows >= 0)
-    sides = {
-        "the partition": [ids[row] for row in np.flatnonzero(rows < 0)],
-        "X": [own[row] for row in np.setdiff1d(np.arange(len(own)), rows)],
-    }
-    unmatched = " and ".join(
-        f"{len(alone)} only in {side} ({some(alone)})" for side, alone in sides.items() if alone
-    )
-    if unmatched and not (drop and len(kept)):
-        raise InputError(f"the ids do not match: {unmatched}; {_BY_POSITION}")
-    if unmatched:
-        warn(f"kept the {len(kept)} common objects and dropped {unmatched}")
-    if len(kept) < len(ids):
-        ids = ids.at(kept)
-        partition = partition._take(kept, ids)
-    return data.take(rows[kept], ids), partition
