@@ -112,12 +112,17 @@ class Table(Generic[T]):
             f"unknown {self._noun} {shown(name)}; use one of: {', '.join(self.names())}"
         )
 
-    def remove_if(self, is_gone: Callable[[T], bool]) -> None:
-        """Drop some entries. A built-in one gets back the name that it had lost to them."""
-        self._registered = [pair for pair in self._registered if not is_gone(pair[1])]
-        kept = {name: entry for name, entry in self._entries.items() if not is_gone(entry)}
-        lost = self._entries.keys() - kept.keys()
-        self._entries = {name: entry for name, entry in self._registered if name in lost} | kept
+    def remove_from(self, modules: set[str], module_of: Callable[[T], str]) -> list[str]:
+        """Drop the entries of some modules, and give the module of each.
+
+        A built-in entry gets back the name that it had lost to one of them.
+        """
+        self._registered = [pair for pair in self._registered if module_of(pair[1]) not in modules]
+        gone = {name: m for name, e in self._entries.items() if (m := module_of(e)) in modules}
+        for name in gone:
+            del self._entries[name]
+        self._entries |= {name: entry for name, entry in self._registered if name in gone}
+        return list(gone.values())
 
     def built_in(self, name: str) -> T:
         """The first entry of this name, whether or not a plugin has taken the name since."""

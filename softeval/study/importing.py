@@ -13,7 +13,15 @@ from typing import Any
 
 from softeval.errors import InputError, shown
 from softeval.registry import FORMATS, KINDS, MEASURES
-from softeval.study.sourcecode import definitions, own_module, own_modules, sources_on_import
+from softeval.study.sourcecode import (
+    definitions,
+    is_importable,
+    own_module,
+    own_modules,
+    sources_on_import,
+)
+
+_forgotten: list[ModuleType] = []
 
 
 @contextmanager
@@ -34,7 +42,7 @@ def load_estimator(name: Any, folder: Path) -> Callable[..., Any]:
     if not isinstance(name, str):
         return found
     modules = [module for part in definitions(found) if (module := own_module(part))]
-    if ":" in name or "." in name:  # it may only have imported what it offers
+    if ":" in name or "." in name:  # the named module may only have imported it
         modules += own_modules([name.partition(":")[0] if ":" in name else name.rpartition(".")[0]])
     return load_estimator(name, folder) if _forget_if_outdated(modules, folder) else found
 
@@ -66,16 +74,30 @@ def _forget_if_outdated(modules: list[ModuleType], folder: Path) -> bool:
         # Python trusts its compiled copy after an edit of the same size within the same second.
         with suppress(OSError):
             os.unlink(getattr(sys.modules[name], "__cached__", None) or "")
-        del sys.modules[name]
-    _unregister(names)
+        _forgotten.append(sys.modules.pop(name))
+    for name in _unregister(names):
+        with suppress(Exception):  # a study that needs it will say what is missing
+            importlib.import_module(name)
     return True
 
 
-def _unregister(modules: set[str]) -> None:
-    """So that the next import of these modules can register the same names."""
-    KINDS.remove_if(lambda kind: kind.__module__ in modules)
-    MEASURES.remove_if(lambda info: info.function.__module__ in modules)
-    FORMATS.remove_if(lambda info: info.parse.__module__ in modules)
+def _unregister(modules: set[str]) -> list[str]:
+    """So that a new import can register the same names. Gives the modules that had any."""
+    owners = [
+        *KINDS.remove_from(modules, lambda kind: kind.__module__),
+        *MEASURES.remove_from(modules, lambda info: info.function.__module__),
+        *FORMATS.remove_from(modules, lambda info: info.parse.__module__),
+    ]
+    return list(dict.fromkeys(owners))
+
+
+def importable_name(code: Any) -> str | None:
+    """The name by which a worker finds a class or a function, even one from before an edit."""
+    name = getattr(code, "__qualname__", "")
+    earlier = [module for module in _forgotten if module.__name__ == code.__module__]
+    if is_importable(code) or any(getattr(module, name, None) is code for module in earlier):
+        return f"{code.__module__}.{name}"
+    return None
 
 
 def _resolve(name: str) -> Any:

@@ -59,17 +59,14 @@ class _NoReplyError(Exception):
 
 def run_apart(parcel: Parcel, is_cancelled: Callable[[], bool], shares_cores: bool) -> Outcome:
     """Do a task in a worker process. A crash, or the end of its time, is its outcome."""
-    message = Surroundings.here(shares_cores), parcel
-    worker = _idle_worker()
-    began = time.monotonic()
+    message, began = (Surroundings.here(shares_cores), parcel), time.monotonic()
     try:
-        if worker is None or not worker.takes(message, is_cancelled):
+        worker = _idle_worker()
+        while worker is None or not worker.takes(message, is_cancelled):
             worker = _Worker()
-            if not worker.takes(message, is_cancelled):
-                raise NotLoadedError("the worker process did not start")
         began = time.monotonic()
         outcome: Outcome = worker.reply(parcel.time_limit, is_cancelled)
-    except _NoReplyError as error:
+    except (_NoReplyError, OSError) as error:
         return Outcome(error=str(error), seconds=time.monotonic() - began)
     worker.rest()
     return outcome
@@ -93,7 +90,7 @@ def stop_idle_workers() -> None:
 
 class _Worker:
     def __init__(self) -> None:
-        self.owner = os.getpid()
+        self.owner, self._has_rested = os.getpid(), False
         # In sessions of their own, so that Ctrl-C reaches only the study, which then stops them.
         apart: dict[str, Any] = {"stdin": subprocess.PIPE, "start_new_session": True}
         command = [sys.executable, "-P", "-c", _WORKER, *map(str, sys.path)]
@@ -104,7 +101,7 @@ class _Worker:
         threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True).start()
 
     def takes(self, message: tuple[Surroundings, Parcel], is_cancelled: Callable[[], bool]) -> bool:
-        """Hand over a task, and wait until it begins. A dead or outdated worker takes none."""
+        """Hand over a task, and wait until it begins. False if outdated, or dead from its rest."""
         assert self._process.stdin is not None
         with suppress(OSError):
             pickle.dump(message, self._process.stdin)
@@ -112,7 +109,7 @@ class _Worker:
         try:
             reply = self.reply(message[1].time_limit and _LOADING_SECONDS, is_cancelled)
         except _NoReplyError:
-            if is_cancelled():
+            if is_cancelled() or not self._has_rested:
                 raise
             return False
         if isinstance(reply, str):
@@ -144,7 +141,7 @@ class _Worker:
 
     def rest(self) -> None:
         timer = threading.Timer(_IDLE_SECONDS, self._retire)
-        timer.daemon = True
+        timer.daemon = self._has_rested = True
         with _idle_lock:
             _idle[self] = timer
             timer.start()
@@ -164,6 +161,9 @@ class _Worker:
             self.stop()
 
     def _listen(self, pipe: Any) -> None:
-        with pipe, suppress(EOFError, pickle.UnpicklingError):
-            while True:
-                self._replies.put(pickle.load(pipe))
+        with pipe, suppress(EOFError):
+            try:
+                while True:
+                    self._replies.put(pickle.load(pipe))
+            except (pickle.UnpicklingError, ImportError, AttributeError):
+                self._process.kill()  # nobody must wait for a reply that cannot be read

@@ -14,7 +14,7 @@ from softeval.cluster.base import Clusterer
 from softeval.errors import InputError, shown
 from softeval.options import option_names
 from softeval.study.fields import Fields, offer
-from softeval.study.importing import load_estimator
+from softeval.study.importing import importable_name, load_estimator
 from softeval.study.sourcecode import is_importable, stamp
 
 _KEYS = ("estimator", "params")
@@ -101,8 +101,8 @@ class Recipe:
 def read_recipe(fields: Fields, point: dict[str, Any], folder: Path) -> Recipe:
     """From the keys ``estimator`` and ``params``, and a point of the grid."""
     estimator = fields.get("estimator", "text", "a class or a function")
-    if not isinstance(estimator, str) and is_importable(estimator):
-        estimator = f"{estimator.__module__}.{estimator.__qualname__}"
+    if not isinstance(estimator, str):
+        estimator = importable_name(estimator) or estimator
     code = load_estimator(estimator, folder)
     params = _nested({**fields.get("params", "a table", default={}), **point})
     try:

@@ -64,7 +64,7 @@ class Results:
             first = unchosen.iloc[0]
             yield (
                 f"no setting could be chosen in {len(unchosen)} of {len(self.choices)} cases, as "
-                f"each failed, collapsed or had no value; the first is {first['algorithm']!r} on "
+                f"each was passed over; the first is {first['algorithm']!r} on "
                 f"{first['dataset']!r}"
             )
         if mixed := [f"{name} {' and '.join(v)}" for name, v in self.versions.items() if v[1:]]:
@@ -87,7 +87,7 @@ def read_results(store: Store) -> Results:
 
 def _assemble(manifest: Record, store: Store) -> Results:
     fits, cells, n_unfinished = [], [], 0
-    versions, collapsed = defaultdict(set), set()
+    versions = defaultdict(set)
     listed = {measure["text"] for measure in manifest["measures"]}
     for run in manifest["runs"]:
         record, measures = store.record(run), measures_of(run, manifest)
@@ -104,9 +104,8 @@ def _assemble(manifest: Record, store: Store) -> Results:
         fits.append(place | record | {"random_state": record["settings"].get("seed"), "file": file})
         for measure, score in zip(measures, scores, strict=True):
             owner = {"text": measure["text"], "is_listed": measure["text"] in listed}
+            owner["is_collapsed"] = bool(record.get("collapse"))
             cells += [place | owner | cell for cell in _cells(measure, score)]
-        if record.get("collapse"):
-            collapsed.add((run["dataset"], run["algorithm"]))
         for part in (record, *scores):
             for name, version in part["versions"].items():
                 versions[name].add(version)
@@ -121,7 +120,7 @@ def _assemble(manifest: Record, store: Store) -> Results:
         manifest,
         pd.DataFrame(fits, columns=_FIT_COLUMNS).astype(whole),
         all_cells,
-        *selected(all_cells, collapsed, manifest),
+        *selected(all_cells, manifest),
         {name: sorted(found) for name, found in versions.items()},
     )
 

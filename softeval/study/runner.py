@@ -109,8 +109,8 @@ def _mention_other_versions(reused: Iterable[Record]) -> None:
 
 
 def _note_collapses(plan: Plan, store: Store, records: dict[str, Record]) -> None:
-    """The choice of a setting passes over collapsed fits, and reads only their records."""
-    for key in [run.entry["fit"] for run in plan.runs if run.algorithm.select is not None]:
+    """The choice of a setting and its figures pass over collapsed fits, and read only records."""
+    for key in [run.entry["fit"] for run in plan.runs if run.algorithm.grid is not None]:
         if records[key]["status"] == "ok":
             collapse = collapse_of(store.partition(key))
             if records[key].get("collapse") != collapse:

@@ -1,38 +1,36 @@
 """Making a grid one competitor, by choosing its setting on each data set."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
+from softeval.analysis.judging import LEAST_COVERAGE
 from softeval.analysis.preference import preferred
 from softeval.study.manifest import Record, measure_with
 
 RUN = ["dataset", "algorithm", "seed"]
 
-_NO_CHOICE = "no setting could be chosen: each has a fit that failed, collapsed or has no value"
+PASSING_OVER = (
+    "A setting is passed over if one of its fits failed, collapsed or has no value, or if it is "
+    f"judged on a lower region with under {LEAST_COVERAGE:.0%} of the objects."
+)
 
 
-def selected(
-    cells: pd.DataFrame, collapsed: set[tuple[str, str]], manifest: Record
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def selected(cells: pd.DataFrame, manifest: Record) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The cells with each chosen point under its grid's name and without the rest, and the choices.
 
-    The best mean over the seeds wins. A point is passed over if one of its seeds failed, collapsed
-    or has no value, since a mean over the lucky seeds would flatter it.
+    The best mean over the seeds wins, by the rules of `softeval.select`. Every seed must be sound,
+    since a mean over the lucky ones would flatter a point.
     """
     choices = []
     for grid in [grid for grid in manifest["grids"] if grid["select"]]:
         measure, points = measure_with(grid["select"], manifest), list(grid["points"])
         is_point = cells["algorithm"].isin(points)
-        scores = cells[is_point & (cells["measure"] == grid["select"])]
-        by_point = (
-            scores["value"]
-            .where(scores["status"] == "ok")
-            .groupby([scores["dataset"], scores["algorithm"]])
-        )
-        means = by_point.mean()[by_point.count() == len(manifest["seeds"])].to_dict()
+        means = _sound_means(cells[is_point & (cells["measure"] == grid["select"])], measure)
         is_kept, is_void = ~is_point, pd.Series(False, cells.index)
         for dataset in [item["name"] for item in manifest["datasets"]]:
-            sound = [p for p in points if (dataset, p) in means and (dataset, p) not in collapsed]
+            sound = [p for p in points if (dataset, p) in means]
             best = preferred({p: means[dataset, p] for p in sound}, measure["greater_is_better"])
             rows = (cells["dataset"] == dataset) & (cells["algorithm"] == (best or points[0]))
             is_kept |= rows
@@ -42,7 +40,19 @@ def selected(
             )
         cells = cells.assign(algorithm=cells["algorithm"].mask(is_point, grid["name"]))
         cells.loc[is_void, ["value", "low", "high"]] = np.nan
-        cells.loc[is_void, ["status", "message"]] = ["failed", _NO_CHOICE]
+        cells.loc[is_void, ["status", "message"]] = [
+            "failed",
+            f"No setting could be chosen. {PASSING_OVER}",
+        ]
         cells = cells[is_kept]
     columns = ["dataset", "algorithm", "point", "value", "passed_over"]
     return cells, pd.DataFrame(choices, columns=columns)
+
+
+def _sound_means(scores: pd.DataFrame, measure: Record) -> dict[Any, float]:
+    """By data set and point."""
+    is_sound = (scores["status"] == "ok") & ~scores["is_collapsed"]
+    if measure["is_lower"]:
+        is_sound &= scores["coverage"] >= LEAST_COVERAGE
+    by_point = scores.assign(is_sound=is_sound).groupby(["dataset", "algorithm"])
+    return by_point["value"].mean()[by_point["is_sound"].all()].to_dict()

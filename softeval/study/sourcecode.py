@@ -115,8 +115,11 @@ def _sources_now(module: ModuleType) -> _Sources:
 
 
 def files_digest(module: ModuleType) -> str:
-    """Of a module of the user's and those of theirs that it imports, as they are on disk."""
-    return _sources_now(module).digest
+    """Of a module of the user's and those of theirs that it imports.
+
+    After an edit this process runs the files as they were, and a worker as they are, so both count.
+    """
+    return sources_on_import(module).digest + _sources_now(module).digest
 
 
 def _imported_files(file: Path, root: Path) -> Iterator[Path]:

@@ -114,3 +114,16 @@ def test_a_failed_or_collapsed_fit_never_wins(tmp_path):
     with pytest.warns(se.SoftevalWarning, match="no setting could be chosen"):
         scores = study.run(grid([11, 12], "coverage", datasets=DATASETS[:1]), tmp_path)
     assert (scores["status"].item(), scores["value"].isna().item()) == ("failed", True)
+
+
+@pytest.mark.usefixtures("without_figures")
+def test_a_perfect_score_on_a_few_objects_never_wins(tmp_path):
+    def keeping(X, n_sure):
+        upper = np.eye(2, dtype=int)[cut(X, 5)]
+        upper[n_sure // 2 : len(X) - n_sure // 2] = 1
+        return upper
+
+    keys = grid([], "lower_rand", datasets=DATASETS[:1])
+    keys["algorithms"][0] |= {"estimator": keeping, "grid": {"n_sure": [2, 8]}}
+    study.run(keys, tmp_path)
+    assert table(tmp_path, "summary.settings")["setting"].item() == "n_sure=8"

@@ -1,5 +1,6 @@
 """Functions as algorithms, arrays as data sets, local measures, and an estimator's own labels."""
 
+import importlib
 import shutil
 import threading
 from functools import partial
@@ -166,6 +167,27 @@ def test_imports_register_measures_here_and_in_the_workers_and_follow_an_edit(tm
     for extra, jobs in ((1, 2), (2, 1)):
         (tmp_path / "local_measures.py").write_text(source.format(extra))
         assert study.run(file, tmp_path / "out", jobs=jobs)["value"].item() == 30 + extra
+
+
+@pytest.mark.usefixtures("scratch_registry")
+def test_an_edit_in_a_package_is_followed_and_keeps_its_measures(tmp_path, monkeypatch):
+    (package := tmp_path / "lab").mkdir()
+    (package / "__init__.py").touch()
+    (package / "scores.py").write_text(
+        "import softeval as se\n"
+        "@se.register_measure('lab_rand', bounds=(0, 1), greater_is_better=True)\n"
+        "def lab_rand(reference, candidate): return se.rand_index(reference, candidate)\n"
+    )
+    source = "def cut(X): return (X[:, 0] > {}).astype(int)\n"
+    (package / "models.py").write_text(source.format(5))
+    monkeypatch.syspath_prepend(tmp_path)
+    importlib.import_module("lab.scores")
+    keys = on_arrays(importlib.import_module("lab.models").cut, measures=["lab_rand"])
+    for at, n_fitted in ((5, 1), (1, 1), (1, 0)):
+        (package / "models.py").write_text(source.format(at))
+        scores = study.run(keys, tmp_path / "out")
+        assert scores["value"].item() == pytest.approx(rand_score(Y, cut_at(X, at)))
+        assert scores.attrs["fitted"] == n_fitted
 
 
 def test_own_labels_are_stored_with_the_fit_and_hardening_warns_of_ties(tmp_path):

@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import runpy
 import tomllib
 from argparse import Namespace
 
@@ -9,7 +10,7 @@ import pandas as pd
 import pytest
 from support import ROOT
 
-from softeval.study import load_dataset
+from softeval.study import load_dataset, run
 from softeval.study.plan import make_plan
 
 PAPER = json.loads((ROOT / "tests" / "data" / "tables.json").read_text())
@@ -49,6 +50,20 @@ def test_the_slides_with_a_folder_of_tables(example, tmp_path, monkeypatch):
     assert means.loc["GM", "rough_rand"] == pytest.approx(means.loc["GM", "lower_rand"])
 
 
-def test_the_example_study_has_no_mistake():
-    file = ROOT / "examples" / "study" / "study.toml"
-    assert len(make_plan(tomllib.loads(file.read_text()), file.parent).runs) == 6 * 7 * 3
+@pytest.mark.parametrize(
+    ("name", "n_runs"), [("study/study.toml", 6 * 7 * 3), ("papers/slides_density.toml", 2 * 46)]
+)
+def test_the_example_studies_have_no_mistake(name, n_runs):
+    file = ROOT / "examples" / name
+    assert len(make_plan(tomllib.loads(file.read_text()), file.parent).runs) == n_runs
+
+
+def test_the_paper_of_a_new_algorithm(tmp_path, monkeypatch):
+    monkeypatch.setattr("softeval.study.reporting.sensitivity_figures", lambda *given: [])
+    monkeypatch.setattr("softeval.study.reporting.MAX_DIAGRAM_ALGORITHMS", 0)  # both for speed
+    keys = runpy.run_path(ROOT / "examples" / "new_algorithm" / "paper.py")["STUDY"]
+    keys |= {"seeds": 1, "datasets": keys["datasets"][1:2], "algorithms": keys["algorithms"][:2]}
+    assert set(run(keys, tmp_path)["status"]) == {"ok"}
+    means = pd.read_csv(tmp_path / "tables" / "summary.means.csv", index_col=0)
+    assert means.loc["Vote", "ACC_coverage"] < means.loc["KM", "ACC_coverage"] == 1
+    assert means.loc["Vote", "ACC"] > means.loc["KM", "ACC"]

@@ -132,3 +132,27 @@ def test_an_estimate_never_passes_for_exact(tmp_path):
     assert "90% confidence" in text
     assert "overlap in 1 of the 1 comparisons" in text
     assert r"$\approx$0.500" in (tmp_path / "tables" / "summary.means.tex").read_text()
+
+
+def test_the_page_opens_with_who_wins_and_whether_significantly(tmp_path, monkeypatch):
+    monkeypatch.setattr("softeval.study.reporting.MAX_DIAGRAM_ALGORITHMS", 0)  # for speed
+    for n_wrong in range(3):
+        se.write(
+            se.HardPartition([1] * n_wrong + [0] * (10 - n_wrong) + [1] * 10), tmp_path / "p.npz"
+        )
+        for number in range(7):
+            shutil.copy(tmp_path / "p.npz", tmp_path / f"{n_wrong}-d{number}.npz")
+    names = ["good", "fair", "poor"]
+    saved = [
+        {"name": n, "partitions": tmp_path / f"{i}-{{dataset}}.npz"} for i, n in enumerate(names)
+    ]
+    datasets = [blobs(f"d{number}", n_objects=20, n_clusters=2) for number in range(7)]
+    measures = ["transport.d1:max_work=2e8", "coverage"]
+    study.run(small(*saved, datasets=datasets, measures=measures, control="fair"), tmp_path / "out")
+    text = " ".join(Page(tmp_path / "out" / "report.html").text.split())
+    # Chi-squared is 14, the critical difference 1.25, and Wilcoxon's p after Holm 4 / 2**7.
+    opening = text[: text.index("Means over")]
+    assert "transport d1 good 0.000 Ahead of poor (Friedman p = 9.1e-04)" in opening
+    assert "Better than poor. Worse than good." in opening
+    assert "could differ by chance (Friedman p = 1.000). No significant difference." in opening
+    assert "max_work" not in opening

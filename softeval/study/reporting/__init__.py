@@ -75,8 +75,9 @@ def write_report(results: Results, store: Store) -> Path:
         ]
     }
     for section in sections:
+        own = list(caveats(manifest, {section.column: section.label}))
         parts[section.label, section.file] = [
-            *(_with(table, flattery) for table in section.tables.values()),
+            *(_with(table, own) for table in section.tables.values()),
             *filter(None, [section.diagram]),
         ]
     _save_parts(parts, store)
@@ -85,8 +86,11 @@ def write_report(results: Results, store: Store) -> Path:
     page = template.render(
         study=manifest,
         competitors=algorithms,
-        remarks=[f"{remark[0].upper()}{remark[1:]}." for remark in remarks] + flattery,
-        limits=list(limits(sections, manifest)),
+        remarks=[
+            *flattery,
+            *(f"{remark[0].upper()}{remark[1:]}." for remark in remarks),
+            *limits(sections, manifest),
+        ],
         findings=list(findings(sections, manifest)),
         tables=summary | facts,
         overview=overview,

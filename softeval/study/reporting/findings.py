@@ -52,7 +52,7 @@ def _verdict(section: Section, alpha: float) -> tuple[str, bool]:
     if len(ranks) == 2 or len(behind) == len(ranks) - 1:
         return f"Yes, ahead of {'the other' if len(ranks) == 2 else 'all'} ({evidence}).", True
     if len(behind):
-        return f"Ahead of {_listed(list(behind))}, but not of the rest ({evidence}).", True
+        return f"Ahead of {_listed(list(behind))} ({evidence}).", True
     return f"No: the algorithms differ ({evidence}), but no pair is far enough apart.", False
 
 
@@ -65,10 +65,11 @@ def _of_control(found: Significance, alpha: float) -> str:
 
 
 def caveats(manifest: Record, labels: dict[str, str]) -> Iterator[str]:
-    """What flatters an algorithm. It goes with every table that compares them."""
+    """What flatters an algorithm under the columns that ``labels`` names."""
     for grid in [grid for grid in manifest["grids"] if grid["select"]]:
         name, column = grid["name"], grid["select"]
-        measure, label = measure_with(column, manifest), labels.get(column, column)
+        measure = measure_with(column, manifest)
+        label = labels.get(column) or measure["name"] or column
         if measure["needs_labels"]:
             yield (
                 f"The results of {name} are optimistic: its setting was chosen on each data set by "

@@ -71,6 +71,8 @@ def _fill(section: Section, cells: pd.DataFrame, manifest: Record) -> None:
             "This scores only the objects that an algorithm is sure of. Leaving out more of them "
             "tends to improve it, so read the scores and the ranks with the coverage."
         )
+        if cells["coverage"].isna().all() and not manifest["auxiliary"]:
+            section.notes.append("To see the coverage, run the study again; that fits nothing.")
     section.is_estimate = bool(runs["is_estimate"].any())
     section.tables["means"] = means_table(runs, section.greater_is_better, n_seeds, is_lower)
     complete = without_missing(wide(runs["mean"]))

@@ -34,13 +34,10 @@ def sensitivity_figures(
     """One for each parameter that varies, with a panel for each measure."""
     settings = pd.DataFrame.from_dict(grid["points"], orient="index")
     cells = results.all_cells[results.all_cells["algorithm"].isin(settings.index)]
-    cells = cells[cells["status"] == "ok"]
-    titles = {section.column: directed(section) for section in sections}
-    if grid["select"]:
-        titles.setdefault(grid["select"], grid["select"])
-    if any(section.measure["is_lower"] for section in sections) or cells["coverage"].nunique() > 1:
-        titles.setdefault("coverage", "coverage")
-    titles = {column: title for column, title in titles.items() if column in set(cells["measure"])}
+    is_sound = (cells["status"] == "ok") & ~cells["is_collapsed"]
+    remark = "" if is_sound.all() else " Fits that failed, collapsed or have no value are left out."
+    cells = cells[is_sound]
+    titles = _titles(cells, sections, grid["select"])
     choices = results.choices[results.choices["algorithm"] == grid["name"]].dropna(subset="point")
     datasets = [item["name"] for item in results.manifest["datasets"]]
     varied = [name for name in settings if settings[name].nunique() > 1]
@@ -54,21 +51,32 @@ def sensitivity_figures(
         others = [str(name) for name in varied if name != parameter]
         caption += f" and over the values of {', '.join(others)}." if others else "."
         caption += " A ring marks the chosen value." if chosen else ""
-        if (cells["low"] < cells["high"])[cells["measure"].isin(titles)].any():
+        caption += remark
+        if any(title.startswith("≈") for title in titles.values()):
             caption += " ≈ marks a measure that rests on estimates."
         stems.append(file_stem(str(parameter), stems))
         with drawing() as figure:
-            by_measure = {column: placed[placed["measure"] == column] for column in titles}
-            marked = [
-                f"{'≈ ' if (rows['low'] < rows['high']).any() else ''}{titles[column]}"
-                for column, rows in by_measure.items()
-            ]
-            all_axes = panels(figure, marked, str(parameter))
-            for axes, rows in zip(all_axes, by_measure.values(), strict=True):
-                _draw_lines(axes, rows, datasets, chosen, places)
+            all_axes = panels(figure, list(titles.values()), str(parameter))
+            for axes, column in zip(all_axes, titles, strict=True):
+                _draw_lines(axes, placed[placed["measure"] == column], datasets, chosen, places)
             name_series(figure, datasets)
             drawn = Figure.of(f"sensitivity.{grid['file']}.{stems[-1]}", caption, figure)
         yield drawn
+
+
+def _titles(cells: pd.DataFrame, sections: list[Section], select: str | None) -> dict[str, str]:
+    """For each column that gets a panel."""
+    titles = {section.column: directed(section) for section in sections}
+    if select is not None:
+        titles.setdefault(select, select)
+    if any(section.measure["is_lower"] for section in sections) or cells["coverage"].nunique() > 1:
+        titles.setdefault("coverage", "coverage")
+    is_estimate = (cells["low"] < cells["high"]).groupby(cells["measure"]).any()
+    return {
+        column: f"≈ {title}" if is_estimate[column] else title
+        for column, title in titles.items()
+        if column in is_estimate
+    }
 
 
 def _places(values: list[str]) -> dict[str, float]:

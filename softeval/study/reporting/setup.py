@@ -9,7 +9,7 @@ from softeval.study.manifest import Record, competitors
 from softeval.study.reporting.means import wide
 from softeval.study.reporting.tables import ABSENT, Cell, Table
 from softeval.study.results import Results
-from softeval.study.selection import RUN
+from softeval.study.selection import PASSING_OVER, RUN
 
 
 def datasets_table(manifest: Record) -> Table:
@@ -65,7 +65,7 @@ def settings_table(results: Results, labels: dict[str, str]) -> Table | None:
     by = [f"{name} by {labels.get(g['select'], g['select'])}" for name, g in grids.items()]
     caption = f"The setting with the best mean over the seeds on each data set: {', '.join(by)}."
     if results.choices["passed_over"].any():
-        caption += " A setting is passed over if one of its fits failed, collapsed or has no value."
+        caption += f" {PASSING_OVER}"
     return Table(
         "settings", caption, pd.DataFrame(cells).rename_axis("dataset"), pd.DataFrame(rows)
     )
