@@ -1,4 +1,4 @@
-"""Benchmark rough and three-way algorithms on three data sets, and rank them."""
+"""Benchmark rough and three-way algorithms on three data sets, as the field's papers do."""
 
 import pandas as pd
 from sklearn import datasets
@@ -14,8 +14,21 @@ DATA = {
     "wine": datasets.load_wine,
     "breast cancer": datasets.load_breast_cancer,
 }
-ALGORITHMS = [KMeans, cluster.RoughKMeans, cluster.PiRoughKMeans, cluster.ThreeWayCMeans]
-MEASURES = ["rough_rand", "lower_rand", "coverage", "transport"]
+ALGORITHMS = [
+    KMeans,
+    cluster.RoughKMeans,
+    cluster.PiRoughKMeans,
+    cluster.ThreeWayCMeans,
+    cluster.CE3,
+]
+COLUMNS = {
+    "accuracy:region=lower": "ACC",
+    "adjusted_rand_index:region=lower": "ARI",
+    "nmi:region=lower": "NMI",
+    "f_measure:region=lower": "F",
+    "coverage": "coverage",
+    "set_accuracy": "set accuracy",
+}
 
 # Rough k-means can cycle between a few assignments. It then stops with a warning.
 tables = {}
@@ -25,16 +38,12 @@ for name, load in DATA.items():
         algorithm.__name__: algorithm(n_clusters=len(set(y)), random_state=0).fit(scale(X))
         for algorithm in ALGORITHMS
     }
-    tables[name] = se.compare(y, fits, MEASURES, rng=0)
+    tables[name] = se.compare(y, fits, list(COLUMNS)).rename(columns=COLUMNS)
 scores = pd.concat(tables)
 
-# d0 is the error that is sure; d1 - d0 is what the boundaries leave open.
-print(scores[[*MEASURES[:3], "transport.d0", "transport.d1"]].round(3).to_string())
-widths = (scores[f"transport.{end}_high"] - scores[f"transport.{end}_low"] for end in ("d0", "d1"))
-print(f"\nThe bounds on d0 and d1 are at most {max(map(max, widths)):.2g} wide.")
+print("ACC, ARI, NMI and F are taken on the cores, and coverage is the cores' share of all objects.")
+print("Leaving objects out raises those four. Set accuracy scores every object, so rank by it.\n")
+print(scores.round(3).to_string())
 
-ranks = {
-    column: average_ranks(scores[column].unstack(), greater_is_better=column == "rough_rand")
-    for column in ("rough_rand", "transport.d0", "transport.d1")
-}
-print(f"\nAverage ranks, where 1 is best:\n{pd.DataFrame(ranks).round(2)}")
+ranks = {column: average_ranks(scores[column].unstack()) for column in scores}
+print(f"\nAverage ranks, where 1 is best:\n{pd.DataFrame(ranks).round(2).to_string()}")
