@@ -23,9 +23,11 @@ def main() -> None:
         "overlap_graph": lambda ax: se.plot.overlap_graph(credal, ax),
         "pairwise": lambda ax: se.plot.pairwise(se.pairwise(iris, "credal_rand"), ax),
         "intervals": lambda ax: se.plot.intervals(se.compare(species, candidates, rng=0), ax),
+        "tradeoff": lambda ax: se.plot.tradeoff(species, candidates, ax),
+        "credal_rand": lambda ax: se.plot.credal_rand(species, candidates, ax),
     }
-    figure = plt.figure(figsize=(13, 12), layout="constrained")
-    for part, (name, draw) in zip(figure.subfigures(3, 2).flat, pictures.items(), strict=True):
+    figure = plt.figure(figsize=(13, 16), layout="constrained")
+    for part, (name, draw) in zip(figure.subfigures(4, 2).flat, pictures.items(), strict=True):
         draw(part.subplots()).set_title(name, family="monospace")
     figure.savefig(HERE / "gallery.png", dpi=90)
 

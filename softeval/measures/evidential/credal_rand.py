@@ -40,15 +40,17 @@ def credal_rand(
 ) -> float:
     """Credal Rand index: 1 less the mean distance between the masses of each pair.
 
-    Each pair of objects has masses on "outlier", "same", "different" and "either".
+    Each pair of objects has the masses e, s, d and w on "outlier", "same", "different" and
+    "either". Let Δ be their difference between the two partitions.
 
     Parameters
     ----------
     reference, candidate
         Anything that `as_partition` takes.
     distance
-        "jousselme" and "belief" measure similarity. "conflict" measures consistency: total
-        ignorance scores 1 against any partition without outliers.
+        "jousselme", ``√(½(Δe² + Δs² + Δd² + Δw² + Δw(Δs + Δd)))``, and "belief",
+        ``½(|Δe| + |Δs| + |Δd|)``, measure similarity. "conflict", ``e₁ + e₂ - e₁e₂ + s₁d₂ + d₁s₂``,
+        measures consistency: total ignorance scores 1 against any partition without outliers.
 
     Examples
     --------

@@ -31,7 +31,8 @@ def rand_alpha(
     Each pair of objects has masses on "outlier", "same", "different" and "either". The index is
     1 less the mean cost of moving the reference's masses to the candidate's, where "either" is
     ``alpha`` away from "same" and "different", and all else is 1 apart. With ``alpha=0`` it
-    measures consistency, and with ``alpha=1`` similarity.
+    measures consistency, and with ``alpha=1`` similarity. The mean is over the pairs of distinct
+    objects, which gives the Rand index on hard partitions; the authors' code takes all n² pairs.
 
     >>> ignorant = [[1, 1], [1, 1], [1, 1]]
     >>> rand_alpha([0, 0, 1], ignorant, alpha=0), rand_alpha([0, 0, 1], ignorant, alpha=0.25)
