@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from bench_measures import HEADER, MILLION, row
+from measuring import peak_megabytes, timed
 from scipy import sparse
 from sklearn import metrics
 
@@ -17,29 +18,31 @@ def two_covers(n: int, k: int, overlap: float, rng: np.random.Generator) -> tupl
     """Two labellings that agree on 70%, and covers in which a share has a random second cluster."""
     truth = rng.integers(k, size=n)
     labels = truth, np.where(rng.random(n) < 0.7, truth, rng.integers(k, size=n))
-    covers = []
+    matrices = []
     for first in labels:
         second = np.where(rng.random(n) < overlap, rng.integers(k, size=n), first)
         places = np.tile(np.arange(n), 2), np.append(first, second)
-        covers.append(sparse.csr_array((np.ones(2 * n, dtype=bool), places), shape=(n, k)))
-    return labels, covers
+        matrices.append(sparse.csr_array((np.ones(2 * n, dtype=bool), places), shape=(n, k)))
+    return labels, matrices
 
 
-def few_large_clusters(rng: np.random.Generator) -> None:
-    for n in 300_000, 900_000:
-        labels, covers = two_covers(n, 10, 0.5, rng)
-        yardstick = "adjusted_rand_score", partial(metrics.adjusted_rand_score, *labels)
-        for measure in OF_COVERS:
-            job = partial(measure, *(cover.toarray() for cover in covers))
-            row(f"`{measure.__name__}`, n = {n:,}, k = 10", job, *yardstick, repeats=2)
-
-
-def small_communities(rng: np.random.Generator) -> None:
-    covers = two_covers(100_000, 5000, 0.3, rng)[1]
-    for measure in OF_COVERS[:-1]:
-        row(f"`{measure.__name__}`, n = 100,000, k = 5,000", partial(measure, *covers), repeats=2)
-    fewer = partial(se.element_centric, *two_covers(20_000, 1000, 0.3, rng)[1])
-    row("`element_centric`, n = 20,000, k = 1,000", fewer, repeats=1)
+def covers(rng: np.random.Generator) -> None:
+    print(
+        "| measure | time ratio | peak MB | at 3n | communities, seconds |\n|---"
+        + "|---:" * 4
+        + "|"
+    )
+    (labels, usual), (_, larger) = (two_covers(n, 10, 0.5, rng) for n in (300_000, 900_000))
+    usual, larger = ([cover.toarray() for cover in pair] for pair in (usual, larger))
+    for measure in OF_COVERS:
+        job = partial(measure, *usual)
+        ratio = timed(job, 3)[0] / timed(partial(metrics.adjusted_rand_score, *labels), 3)[0]
+        memory = peak_megabytes(job), peak_megabytes(partial(measure, *larger))
+        # This one visits all pairs of sets that overlaps link, which here is all of them.
+        n = 20_000 if measure is se.element_centric else 100_000
+        seconds = timed(partial(measure, *two_covers(n, n // 20, 0.3, rng)[1]), 1)[0]
+        cells = f"{ratio:.0f} | {memory[0]:.0f} | {memory[1]:.0f} | {seconds:.2f}"
+        print(f"| `{measure.__name__}` | {cells} |", flush=True)
 
 
 def tables(rng: np.random.Generator) -> None:
@@ -55,7 +58,6 @@ def tables(rng: np.random.Generator) -> None:
 
 def main() -> None:
     rng = np.random.default_rng(0)
-    print(HEADER)
-    few_large_clusters(rng)
-    small_communities(rng)
+    covers(rng)
+    print(f"\n{HEADER}")
     tables(rng)

@@ -55,4 +55,4 @@ def main() -> None:
     )
     for picture in se.plot.memberships, se.plot.overlap_graph:
         for k in 20, 200:
-            grown(f"`plot.{picture.__name__}` as a PNG, k = {k}", 10_000, saved(picture, k, rng))
+            grown(f"`plot.{picture.__name__}`, k = {k}", 10_000, saved(picture, k, rng))

@@ -41,7 +41,9 @@ for name, load in DATA.items():
     tables[name] = se.compare(y, fits, list(COLUMNS)).rename(columns=COLUMNS)
 scores = pd.concat(tables)
 
-print("ACC, ARI, NMI and F are taken on the cores, and coverage is the cores' share of all objects.")
+print(
+    "ACC, ARI, NMI and F are taken on the cores, and coverage is the cores' share of all objects."
+)
 print("Leaving objects out raises those four. Set accuracy scores every object, so rank by it.\n")
 print(scores.round(3).to_string())
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_LABELLED_EDGES = 20
-_MOST_LARGE_NAMES = 50
+_FEW_NODES = 50
 _MOST_WIDE_EDGES = 30
 _MOST_ON_A_CIRCLE = 3
 _BLOCK_ROWS = 1000
@@ -50,7 +50,7 @@ def overlap_graph(partition: Any, ax: Axes | None = None, *, threshold: float = 
     _draw_edges(ax, nodes[np.argwhere(is_edge)], weights[is_edge])
     areas = np.maximum(min(1500, 9000 / k) * sizes / max(sizes.max(), 1e-300), 10)
     ax.scatter(nodes[:, 0], nodes[:, 1], areas, colours(clustering)[:k], edgecolors="w", zorder=2)
-    text: dict[str, Any] = {"bbox": _BACKING} if k <= _MOST_LARGE_NAMES else {"size": 4}
+    text: dict[str, Any] = {"bbox": _BACKING} if k <= _FEW_NODES else {"size": 4}
     for name, node, area in zip(clustering.clusters, nodes, areas, strict=True):
         offset: dict[str, Any] = {"xytext": (0, area**0.5 / 2 + 2), "textcoords": "offset points"}
         ax.annotate(label(name), node, ha="center", va="bottom", **text, **offset, **LITERAL)
@@ -77,17 +77,15 @@ def _common_memberships(view: Sparse, sizes: Floats) -> Floats:
 def _layout(is_edge: Bools) -> Floats:
     """Springs would drive the parts of a graph far apart, so it must be connected for them."""
     import networkx as nx
-    from scipy.sparse import csgraph
 
-    k, steps = len(is_edge), csgraph.shortest_path(is_edge, directed=False, unweighted=True)
     graph = nx.from_numpy_array(is_edge)
-    # If every two clusters overlap, springs have nothing to go by.
-    if np.isfinite(steps).all() and steps.max() > 1 and k > _MOST_ON_A_CIRCLE:
-        lengths = {node: dict(enumerate(row)) for node, row in enumerate(steps)}
-        places = nx.kamada_kawai_layout(graph, dist=lengths)
-    else:
+    if len(graph) <= _MOST_ON_A_CIRCLE or not nx.is_connected(graph):
         places = nx.circular_layout(list(nx.dfs_preorder_nodes(graph)))
-    return np.array([places[node] for node in range(k)])
+    elif len(graph) <= _FEW_NODES:
+        places = nx.kamada_kawai_layout(graph, weight=None)
+    else:  # less even, but much faster
+        places = nx.spring_layout(graph, weight=None, seed=0)
+    return np.array([places[node] for node in range(len(graph))])
 
 
 def _draw_edges(ax: Axes, ends: Floats, weights: Floats) -> None:

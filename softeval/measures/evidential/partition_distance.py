@@ -40,9 +40,9 @@ def partition_distance(
     """Share of objects that must move, for masses, in which ambiguity costs alpha.
 
     An object has masses on "outlier", "in", "out" and "either" for each cluster, with the costs
-    of `rand_alpha`. The distance is the cost of the best one-to-one matching of clusters, over 2n.
-    Outlier mass counts once for each cluster, so with outliers the value can reach half the
-    number of clusters and is no metric.
+    of `rand_alpha`. The distance is the cost of the best one-to-one matching of clusters, over 2n,
+    with the smaller side padded by empty clusters. Outlier mass counts once for each cluster, so
+    with outliers the value can reach half the number of clusters and is no metric.
 
     >>> partition_distance([0, 0, 1, 1], ["a", "a", "a", "b"])
     0.25
@@ -54,7 +54,7 @@ def partition_distance(
     width = max(one.width, other.width)
     place = np.full(width, -1)
     place[columns] = rows
-    place[place < 0] = np.setdiff1d(np.arange(width), rows)
+    place[place < 0] = np.flatnonzero(np.bincount(rows, minlength=width) == 0)
     first = one.spread(np.arange(width), width)
     second = other.spread(place, width)
     touched = first[0] + first[1] + second[0] + second[1]
