@@ -16,7 +16,7 @@ _SAMPLE_ENTRIES = 50_000
 _MOST_SUSPECTS = 50
 # Rows are the same within this share of 1/k, and columns within this share of their largest value.
 _SAME_ROWS = 0.05
-_SAME_COLUMNS = 0.01
+_SAME_COLUMNS = 0.1
 _NEGLIGIBLE = 1e-6
 
 

@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator
 from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans
+from sklearn.datasets import load_iris
 from sklearn.metrics import adjusted_rand_score, calinski_harabasz_score
 from sklearn.mixture import GaussianMixture
 from sklearn.pipeline import make_pipeline
@@ -17,7 +18,7 @@ from unlabelled import REFERENCE
 import softeval as se
 from softeval.analysis.preference import preferred
 from softeval.analysis.stability import best_jaccards
-from softeval.cluster import FuzzyCMeans, RoughKMeans
+from softeval.cluster import FuzzyCMeans, PossibilisticCMeans, RoughKMeans
 
 TRUTH = np.arange(3).repeat(15)
 X = 10 * np.eye(3)[TRUTH] + np.random.default_rng(0).normal(size=(45, 3))
@@ -232,3 +233,11 @@ def test_a_stability_with_failed_subsets_does_not_win():
     with pytest.warns(se.SoftevalWarning, match="subsets failed|no setting can win"):
         found = se.select(Fragile(), X, {"how": ["well"]}, "stability:measure=rand_index", rng=0)
     assert (found.table.iloc[0, 1], found.best) == (1, {})
+
+
+def test_possibilistic_clusters_that_nearly_coincide_never_win():
+    X, species = load_iris(return_X_y=True)
+    model, grid = PossibilisticCMeans(random_state=0), {"n_clusters": [2, 3]}
+    with pytest.warns(se.SoftevalWarning, match="coincide"):
+        found = se.select(model, X, grid, ["soft_purity"], species, rng=0)
+    assert found.table["status"].tolist() == ["ok", "collapsed"]
