@@ -119,3 +119,13 @@ def test_jobs_that_cannot_be_done_are_refused_with_their_size():
 def test_bad_options(measure, options, message):
     with pytest.raises(se.InputError, match=message):
         measure([0, 0, 1], [0, 1, 1], **options)
+
+
+def test_degenerate_covers():
+    none, whole = se.RoughPartition(np.zeros((3, 2))), se.HardPartition([0, 0, 0])
+    for name in OF_COVERS:
+        for cover in none, se.HardPartition([-1] * 3, outlier_label=-1), whole:
+            found = getattr(se, name)(cover, cover)
+            assert getattr(found, "f", found) == close(1)
+    found = [getattr(se, name)(whole, none) for name in OF_COVERS]
+    assert [getattr(score, "f", score) for score in found] == close([0, 0, 1 / 2, 0, 1 / 3])

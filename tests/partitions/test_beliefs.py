@@ -92,3 +92,9 @@ def test_bad_positions(xs, ys, message):
 
 def test_no_pairs_give_no_rows():
     assert se.HardPartition([0, 0, 1]).pair_masses([], []).shape == (0, 4)
+
+
+def test_many_nested_sets_are_sampled_even_against_labels(rng):
+    labels, c = rng.integers(4, size=600), se.PossibilisticPartition(rng.random((600, 16)))
+    found = se.estimate(labels, c, "rand_alpha", error=0.02, rng=0)
+    assert found.low < se.rand_alpha(labels, c) < found.high
