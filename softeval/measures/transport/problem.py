@@ -47,6 +47,19 @@ class Answer(NamedTuple):
         return not self.is_sampled and all(b.low == b.high for b in self.brackets)
 
 
+class Floors(NamedTuple):
+    """Lower bounds on d0 and d1, and whether either rests on chance."""
+
+    d0: float
+    d1: float
+    is_sampled: bool = False
+
+    def raised(self, d0: float, d1: float = 0.0, is_sampled: bool = False) -> "Floors":
+        """Add two more bounds. If they are sampled but lose, they take their risk with them."""
+        best = max(self.d0, d0), max(self.d1, d0, d1)
+        return Floors(*best, self.is_sampled or (is_sampled and best != self[:2]))
+
+
 class Effort(NamedTuple):
     """A search may stop at a gap of ``slack``, and must stop after ``work``."""
 
@@ -87,6 +100,10 @@ class Problem:
     @property
     def is_doubly_ambiguous(self) -> bool:
         return self.first.form.is_ambiguous and self.second.form.is_ambiguous
+
+    @property
+    def has_hard_side(self) -> bool:
+        return self.first.form.is_hard or self.second.form.is_hard
 
     @property
     def has_one_coupling(self) -> bool:

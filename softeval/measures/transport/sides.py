@@ -79,16 +79,17 @@ class Lottery:
     def has_at_most(self, outcomes: float) -> bool:
         return self.log_outcomes <= math.log(outcomes) + 1e-9
 
-    def draw_places(self, rng: np.random.Generator) -> Ints:
-        """For each random row, the place of the drawn entry within that row."""
+    def draw_places(self, rng: np.random.Generator, *n_draws: int) -> Ints:
+        """The place of the drawn entry within each random row, for one draw or for many."""
         low, high = self._totals[self._starts], self._totals[self._ends]
-        entries = np.searchsorted(self._totals, low + (high - low) * rng.random(len(low)), "right")
+        points = low + (high - low) * rng.random((*n_draws, len(low)))
+        entries = np.searchsorted(self._totals, points, "right")
         places: Ints = np.clip(entries - 1, self._starts, self._ends - 1) - self._starts
         return places
 
     def columns_at(self, places: Ints) -> Ints:
-        columns: Ints = self._firsts.copy()
-        columns[self.random_rows] = self._columns[self._starts + places]
+        columns: Ints = np.tile(self._firsts, (*places.shape[:-1], 1))
+        columns[..., self.random_rows] = self._columns[self._starts + places]
         return columns
 
     def every_outcome(self) -> Iterator[tuple[Ints, float]]:

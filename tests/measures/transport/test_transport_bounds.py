@@ -1,17 +1,20 @@
 """The bounds hold, and are as tight as the docs say."""
 
 import math
+import subprocess
+import sys
 from itertools import product
 
 import definitions
 import numpy as np
 import pytest
-from support import IRIS, KIND_PAIRS, all_sets, contains, draw, stored, widths
+from support import IRIS, KIND_PAIRS, all_sets, contains, draw, repeated, stored, widths
 
 import softeval as se
+from softeval.measures.transport.budget import Budget
 from softeval.measures.transport.ground import moves
 from softeval.measures.transport.ground.bases import choose_base, pairs_together
-from softeval.measures.transport.lower import pairs, table
+from softeval.measures.transport.lower import cells, pairs
 from softeval.measures.transport.problem import pose
 from softeval.measures.transport.upper import plans
 from softeval.testing import random_partition
@@ -57,7 +60,9 @@ def test_bounds_hold_for_any_alpha(kinds, rng):
     for base in ("rand", "partition"):
         (r, c), alpha = few_outcomes(kinds, rng), rng.random()
         exact = se.transport_distance(r, c, alpha=alpha, base=base, method="exact").value
-        found = se.transport_distance(r, c, alpha=alpha, base=base, method="bounds", rng=rng)
+        found = se.transport_distance(
+            r, c, alpha=alpha, base=base, method="bounds", max_work=5e8, rng=rng
+        )
         assert found.low - 1e-9 <= exact <= found.high + 1e-9
 
 
@@ -140,25 +145,25 @@ def test_plans_are_optimal_and_greedy_ones_feasible(rng):
         costs = rng.integers(-3, 4, size=(first.shape[1], second.shape[1])).astype(float)
         rows = list(zip(first.toarray(), second.toarray(), strict=True))
         best = sum(definitions.optimal_transport(p, q, costs) for p, q in rows)
-        for optimal in (True, False):
-            found, bound = plans.Planner(first, second).plan(costs, optimal)
-            found = found.toarray().reshape(6, *costs.shape)
+        planner = plans.Planner(first, second)
+        assert planner.least_cost(costs) == pytest.approx(best)
+        for work in (0, np.inf):
+            found = planner.plan(costs, work).toarray().reshape(6, *costs.shape)
             assert found.min() >= 0
             assert found.sum(axis=2) == pytest.approx(first.toarray())
             assert found.sum(axis=1) == pytest.approx(second.toarray())
-            assert bound <= best + 1e-9
-            assert not optimal or [bound, (found * costs).sum()] == pytest.approx([best, best])
+        assert (found * costs).sum() == pytest.approx(best)
 
 
-def test_table_floors_stay_below_values_known_at_real_sizes(rng):
+def test_cell_floors_stay_below_values_known_at_real_sizes(rng):
     for n in (50, 5000):
         labels = rng.integers(3, size=n)
         u = 0.7 * np.eye(3)[labels] + 0.3 * rng.dirichlet(np.ones(4), n)[:, :3]
         soft = se.FuzzyPartition(u, noise=True)
-        assert table.rand_floor(problem(soft, soft), 1e9) == 0
-        assert table.moves_floor(problem(soft, soft, "partition"), 1e9) == pytest.approx(0)
-        rand = table.rand_floor(problem(labels, soft), 1e9)
-        moved = table.moves_floor(problem(labels, soft, "partition"), 1e9)
+        assert cells.rand_floor(problem(soft, soft), Budget(1e9)) == 0
+        assert cells.moves_floor(problem(soft, soft, "partition"), Budget(1e9)) == pytest.approx(0)
+        rand = cells.rand_floor(problem(labels, soft), Budget(1e9))
+        moved = cells.moves_floor(problem(labels, soft, "partition"), Budget(1e9))
         assert rand <= se.transport(labels, soft).d0 + 1e-12
         assert moved <= se.transport(labels, soft, base="partition", rng=rng).d0_bounds.high
     assert rand > 0.9 * se.transport(labels, soft).d0
@@ -167,7 +172,7 @@ def test_table_floors_stay_below_values_known_at_real_sizes(rng):
 
 def test_pair_floor_is_the_mean_conflict_whether_summed_or_sampled(rng):
     r, c = (random_partition(kind, 600, rng=rng) for kind in ("credal", "fuzzy"))
-    summed, sampled = (pairs.pair_floors(problem(r, c), work, 0.01) for work in (1e10, 1))
+    summed, sampled = (pairs.pair_floors(problem(r, c), Budget(work), 0.01) for work in (1e10, 1))
     assert (summed.is_sampled, sampled.is_sampled) == (False, True)
     assert summed.d0 == pytest.approx(1 - se.rand_alpha(r, c, alpha=0))
     assert summed.d0 - 0.03 < sampled.d0 < summed.d0
@@ -175,19 +180,51 @@ def test_pair_floor_is_the_mean_conflict_whether_summed_or_sampled(rng):
 
 
 @pytest.mark.parametrize(
-    ("other", "low", "high"), [("iris_fcm_m15", 0.0975, 0.1106), ("iris_fcm_k4", 0.0918, 0.1569)]
+    ("other", "width", "width_of_many"),
+    [("iris_fcm_m15", 0.006, 0.002), ("iris_fcm_k4", 0.022, 0.003)],
 )
-def test_fuzzy_iris_brackets(other, low, high):
-    t = se.transport(stored("iris_fcm"), stored(other))
+def test_fuzzy_iris(other, width, width_of_many, rng):
+    pair = stored("iris_fcm"), stored(other)
+    t = se.transport(*pair, max_work=1e9, rng=rng)
     assert (t.method, t.exact, t.confidence) == ("bounds", False, 1)
-    assert low <= t.d0_bounds.low <= t.d1_bounds.high <= high
+    assert max(widths(t)) < width
+    assert max(widths(se.transport(*repeated(pair, 50_000, rng), rng=rng))) < width_of_many
 
 
-def test_credal_iris():
-    ecm = stored("iris_ecm")
-    assert max(widths(se.transport(stored("iris_species"), ecm, rng=0))) < 0.01
-    t = se.transport(ecm, se.read(IRIS / "credal_outliers.csv"), rng=0)
-    assert 0 < t.d0_bounds.low < t.d0_bounds.high < t.d1_bounds.low < t.d1_bounds.high < 0.25
+def test_credal_iris(rng):
+    d0, d1 = widths(
+        se.transport(stored("iris_ecm"), se.read(IRIS / "credal_outliers.csv"), rng=rng)
+    )
+    assert d0 < 0.02
+    assert d1 < 0.075
+
+
+def test_a_larger_budget_buys_tighter_bounds():
+    pair = stored("iris_fcm"), stored("iris_ecm")
+    found = np.array([widths(se.transport(*pair, max_work=w, rng=0)) for w in (3e7, 3e8, 2e9)])
+    assert (np.diff(found, axis=0) < 0).all()
+    assert (found[-1] < [0.02, 0.045]).all()
+
+
+def test_moments_against_labels_agree_with_draws(rng):
+    for name in ("iris_ecm", "iris_pcm"):
+        pair = stored("iris_species"), stored(name)
+        proved, drawn = se.transport(*pair, rng=rng), se.transport(*pair, n_samples=600, rng=rng)
+        assert (proved.confidence, drawn.confidence) == (1, 0.95)
+        assert max(widths(proved)) < 0.008
+        # The mean of 600 draws has a standard error of about 0.001.
+        assert proved.d0_bounds.low - 0.003 < drawn.d0 < proved.d0_bounds.high + 0.003
+        assert proved.d1_bounds.low - 0.003 < drawn.d1 < proved.d1_bounds.high + 0.003
+
+
+def test_iris_against_its_species_needs_no_compiler():
+    code = """
+import sys, softeval as se
+for name in "possibilistic", "rough", "three_way", "credal":
+    se.transport(se.read("species.csv"), se.read(name + ".csv"))
+assert "numba" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-W", "ignore", "-c", code], cwd=IRIS, check=True)
 
 
 def test_100_000_objects(rng):

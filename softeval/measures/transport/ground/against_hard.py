@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from softeval.arrays import Ints
 from softeval.measures.completions.cells import Cells
+from softeval.measures.completions.gathering import minimise_disagreement
+from softeval.measures.completions.spreading import maximise_disagreement
 from softeval.measures.counting import pairs_among
 from softeval.measures.transport.ground import moves
 from softeval.measures.transport.ground.bases import Base, Moves, Rand, pairs_together
@@ -37,8 +39,6 @@ class AgainstHard:
         if isinstance(base, Moves):
             distance, completion = moves.nearest(self._rough, self._labels)
             return Extreme(Bracket.at(distance), completion)
-        from softeval.measures.completions.gathering import minimise_disagreement
-
         value, bound, completion = self._search(minimise_disagreement, effort)
         if not isinstance(base, Rand):
             value, bound = base.between(completion, self._labels), base.floor(bound, self._together)
@@ -59,8 +59,6 @@ class AgainstHard:
         return Extreme(Bracket(value, value, max(bound, value)), completion)
 
     def _farthest_by_rand(self, effort: Effort) -> tuple[float, float, Ints]:
-        from softeval.measures.completions.spreading import maximise_disagreement
-
         return self._search(maximise_disagreement, effort)
 
     @cached_property

@@ -1,14 +1,15 @@
-"""Compiled branch and bound: one option for each cell, at the least sum of pairwise costs."""
+"""Branch and bound: one option for each cell, at the least sum of pairwise costs."""
 
 import numpy as np
 
 from softeval.arrays import Ints
-from softeval.measures.jit import kernel
+from softeval.measures.jit import helper, kernel_unless
 
 _STAGES = 6
+_FEW_BITS, _FEW_OPTIONS = 14, 60
 
 
-@kernel
+@helper
 def _rest(charged: Ints, ahead: Ints, starts: Ints, first_cell: int) -> int:
     """A lower bound on what the cells from this one on will add."""
     total = 0
@@ -20,7 +21,12 @@ def _rest(charged: Ints, ahead: Ints, starts: Ints, first_cell: int) -> int:
     return total
 
 
-@kernel
+def _is_small(costs: Ints, own: Ints, starts: Ints, best: int, max_work: int) -> bool:
+    """Whether the choices are so few that even trying them all is quick in plain Python."""
+    return bool(np.log2(np.diff(starts)).sum() <= _FEW_BITS and len(own) <= _FEW_OPTIONS)
+
+
+@kernel_unless(_is_small)
 def cheapest_choice(
     costs: Ints, own: Ints, starts: Ints, best: int, max_work: int
 ) -> tuple[int, int]:

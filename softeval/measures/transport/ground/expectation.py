@@ -15,7 +15,7 @@ from softeval.measures.transport.sides import Lottery, Rough
 # Of the width that `tol` allows, this goes to the gaps of the searches and the rest to chance.
 _SEARCH_SHARE = 0.15
 # Few outcomes are worth summing even where fewer draws would meet the tolerance.
-_FEW_OUTCOMES = 256
+FEW_OUTCOMES = 256
 _SHARE_FOR_EXACTNESS = 0.2
 
 
@@ -35,22 +35,32 @@ class Expectation:
         # Half of the work is kept for the searches, if there are any.
         affordable = work / self._draw_work / (1 + problem.is_ambiguous)
         self._affordable = max(1, int(min(affordable, most_draws)))
+        self._reach = reach = sampling_reach(problem, self._lottery, problem.risk)
+        allowed = max((1 - _SEARCH_SHARE) * problem.tol / 2, 1e-9)
+        wanted = (reach / allowed) ** 2 if reach < math.inf else 0.25 / allowed**2
+        self._n_draws = problem.n_samples or max(1, math.ceil(min(wanted, self._affordable)))
 
     @property
     def can_be_summed(self) -> bool:
         return self._lottery.has_at_most(self._affordable)
 
+    @property
+    def is_summed(self) -> bool:
+        problem = self._problem
+        worth_summing = self._n_draws if problem.n_samples else max(self._n_draws, FEW_OUTCOMES)
+        is_wanted = problem.method == "exact" or self._lottery.has_at_most(worth_summing)
+        return self.can_be_summed and is_wanted
+
+    @property
+    def work(self) -> float:
+        """The work of the draws, besides their searches."""
+        return self._n_draws * self._draw_work
+
     def bound(self, alphas: tuple[float, ...]) -> Answer:
-        problem, lottery = self._problem, self._lottery
-        # McDiarmid: the mean of s draws misses by more than reach / sqrt(s) with chance `risk`.
-        reach = self._spread() * math.sqrt(math.log(1 / problem.risk) / 2)
-        allowed = max((1 - _SEARCH_SHARE) * problem.tol / 2, 1e-9)
-        wanted = (reach / allowed) ** 2 if reach < math.inf else 0.25 / allowed**2
-        n_draws = problem.n_samples or max(1, math.ceil(min(wanted, self._affordable)))
-        worth_summing = n_draws if problem.n_samples else max(n_draws, _FEW_OUTCOMES)
-        if self.can_be_summed and (problem.method == "exact" or lottery.has_at_most(worth_summing)):
+        if self.is_summed:
             return Answer(self._summed(alphas), "bounds")
-        margin = reach / math.sqrt(n_draws)
+        problem, lottery, n_draws = self._problem, self._lottery, self._n_draws
+        margin = self._reach / math.sqrt(n_draws)
         slack = _SEARCH_SHARE * max(problem.tol, min(2 * margin, 0.1))
         draws = (lottery.columns_at(lottery.draw_places(problem.rng)) for _ in range(n_draws))
         effort = self._effort(slack, n_draws)
@@ -60,15 +70,6 @@ class Expectation:
             for low, value, high in means
         ]
         return Answer(brackets, "bounds", is_sampled=margin < math.inf)
-
-    def _spread(self) -> float:
-        """The root of the summed squares of what each random object can change."""
-        problem = self._problem
-        n_random = len(np.unique(self._lottery.random_rows % problem.n))
-        hard = [side for side in (problem.first, problem.second) if side.form.is_hard]
-        together = pairs_together(hard[0].first_draw().labels) if hard else 0
-        step = problem.base.step(together)
-        return min(step * math.sqrt(n_random), problem.base.top) if n_random else 0.0
 
     def _effort(self, slack: float, n_draws: float) -> Effort:
         return Effort(slack, max(self._work / n_draws - self._draw_work, 0))
@@ -100,6 +101,19 @@ class Expectation:
             one, other = columns[: problem.n], columns[problem.n :]
         first, second = Rough(problem.first, one), Rough(problem.second, other)
         return ground_costs(problem, first, second, alphas, effort)
+
+
+def sampling_reach(problem: Problem, lottery: Lottery, risk: float) -> float:
+    """McDiarmid: the mean cost of s draws is more than this over sqrt(s) too low with that risk.
+
+    The same holds for too high.
+    """
+    n_random = len(np.unique(lottery.random_rows % problem.n))
+    hard = [side for side in (problem.first, problem.second) if side.form.is_hard]
+    together = pairs_together(hard[0].first_draw().labels) if hard else 0
+    step = problem.base.step(together)
+    spread = min(step * math.sqrt(n_random), problem.base.top) if n_random else 0.0
+    return spread * math.sqrt(math.log(1 / risk) / 2)
 
 
 def _mean(weighted: Iterable[tuple[Floats, float]]) -> Floats:

@@ -6,6 +6,7 @@ from softeval.arrays import Bools, Floats, Ints, range_products, ranges, segment
 from softeval.errors import TooLargeError
 from softeval.measures.counting import joint_codes, pairs_among
 from softeval.measures.transport.ground.bases import Base
+from softeval.measures.transport.ground.choice_kernel import cheapest_choice
 from softeval.measures.transport.ground.guides import table_shape
 from softeval.measures.transport.sides import Rough
 
@@ -88,8 +89,6 @@ class Options:
 
     def search_least_rand(self, found: float, work: float) -> tuple[float, float]:
         """A lower bound on the least Rand distance, and a distance of at most the one ``found``."""
-        from softeval.measures.transport.ground.choice_kernel import cheapest_choice
-
         # Cells move whole, except where one side makes the objects outliers and the other not.
         is_split = ((self.left < 0) != (self.right < 0))[self.cell_starts] & (self.sizes > 1)
         copies = np.where(is_split, self.counts, 1)

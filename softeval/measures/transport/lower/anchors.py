@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from softeval.measures.transport.budget import Budget
 from softeval.measures.transport.ground.expectation import Expectation
 from softeval.measures.transport.problem import Answer, Problem
 from softeval.measures.transport.sides import Side
@@ -18,12 +19,14 @@ _PILOT_DRAWS = 8
 _PILOT_SHARE = 0.3
 
 
-def anchor_floor(problem: Problem, work: float, risk: float, to_beat: float) -> tuple[float, bool]:
+def anchor_floor(
+    problem: Problem, budget: Budget, risk: float, to_beat: float
+) -> tuple[float, bool]:
     """The bound, which is 0 if a pilot finds none likely to be useful, and whether it is sampled.
 
     The pilot only picks the anchor; the bound comes from fresh draws.
     """
-    sides = problem.first, problem.second
+    sides, work = (problem.first, problem.second), budget.left
     one_cluster = HardPartition(np.zeros(problem.n, dtype=np.int64))
     problem = replace(problem, confidence=1 - risk)
     anchors = [
@@ -47,7 +50,9 @@ def anchor_floor(problem: Problem, work: float, risk: float, to_beat: float) -> 
     gaps = pilots[:, 0] - pilots[:, 1]
     anchor, end = np.unravel_index(np.argmax(np.abs(gaps)), gaps.shape)
     if abs(gaps[anchor, end]) <= to_beat:
+        budget.spend(_PILOT_SHARE * work)
         return 0.0, False
+    budget.spend(work)
     farther, nearer = (
         bounds(anchors[anchor], side, _ENDS[end])
         for side in (sides if gaps[anchor, end] > 0 else sides[::-1])

@@ -1,27 +1,19 @@
 """Lower bounds for the Rand base, from letting each pair of objects have a coupling of its own."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from softeval.arrays import Floats, Ints
 from softeval.measures.counting import pairs_among
-from softeval.measures.transport.problem import Problem
+from softeval.measures.transport.budget import Budget
+from softeval.measures.transport.problem import Floors, Problem
 from softeval.measures.transport.sides import Side
 
 _MOST_SETS = 1024
 _MOST_LEVELS = 16
 _BLOCK_ENTRIES = 500_000
 _LEAST_WORK = 20_000_000
-
-
-class Floors(NamedTuple):
-    """Lower bounds on d0 and d1."""
-
-    d0: float
-    d1: float
-    is_sampled: bool
 
 
 class _Levels:
@@ -63,16 +55,18 @@ def _filled(capacities: Floats, amounts: Floats) -> Floats:
     return np.clip(amounts[:, None] - before, 0, capacities)
 
 
-def pair_floors(problem: Problem, work: float, risk: float) -> Floors:
+def pair_floors(problem: Problem, budget: Budget, risk: float) -> Floors:
     """Average over all pairs if the work allows, and otherwise over a sample of them."""
     n_sets = max(problem.first.n_sets, problem.second.n_sets)
     if n_sets > _MOST_SETS:
         return Floors(0.0, 0.0, False)
     one, other = _Levels(problem.first), _Levels(problem.second)
     n, n_pairs = problem.n, pairs_among(problem.n)
-    affordable = int(max(work, _LEAST_WORK) / (one.pair_work + other.pair_work + 300))
+    pair_work = one.pair_work + other.pair_work + 300
+    affordable = int(max(budget.left, _LEAST_WORK) / pair_work)
     is_sampled = n_pairs > affordable
     count = max(affordable, 1) if is_sampled else n_pairs
+    budget.spend(count * pair_work)
     height = max(1, _BLOCK_ENTRIES // max(n_sets, _MOST_LEVELS))
     totals = np.zeros(3)
     for start in range(0, count, height):

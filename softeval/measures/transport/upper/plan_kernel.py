@@ -1,14 +1,18 @@
-"""One tiny transport problem for each object, compiled: a POT call for each would take minutes."""
+"""One tiny transport problem for each object: a POT call for each would take minutes."""
+
+from typing import Any
 
 import numpy as np
 
 from softeval.arrays import Floats, Ints
-from softeval.measures.jit import kernel
+from softeval.measures.jit import helper, kernel_unless
 
 Masses = tuple[Ints, Ints, Floats]
 
+_FEW_ENTRIES = 2000
 
-@kernel
+
+@helper
 def _shortest_paths(costs: Floats, supply: Floats, demand: Floats, plan: Floats, v: Floats) -> None:
     """Ship each row's supply along shortest paths; ``v`` becomes the columns' potentials."""
     p, q = costs.shape
@@ -65,7 +69,7 @@ def _shortest_paths(costs: Floats, supply: Floats, demand: Floats, plan: Floats,
             demand[end] -= amount
 
 
-@kernel
+@helper
 def _ship_greedily(costs: Floats, supply: Floats, demand: Floats, plan: Floats) -> None:
     """Let the rows take turns at their cheapest open column until nothing is left."""
     p, q = costs.shape
@@ -84,14 +88,29 @@ def _ship_greedily(costs: Floats, supply: Floats, demand: Floats, plan: Floats) 
                 demand[best] -= amount
 
 
-@kernel
-def plan_each(first: Masses, second: Masses, costs: Floats, plans: Floats, optimal: bool) -> float:
-    """Write each object's plan into ``plans``, row by row, which must hold zeros.
+def _is_small(
+    first: Masses, second: Masses, costs: Floats, n_optimal: int, plans: Floats, *_: Any
+) -> bool:
+    return len(plans) <= _FEW_ENTRIES
 
-    Returns a dual bound: no plans cost less in total, whether these are optimal or not.
+
+@kernel_unless(_is_small)
+def plan_each(
+    first: Masses,
+    second: Masses,
+    costs: Floats,
+    n_optimal: int,
+    plans: Floats,
+    u: Floats,
+    v: Floats,
+) -> None:
+    """Write each object's plan, row by row, and a potential for each mass. All must hold zeros.
+
+    The first ``n_optimal`` plans are optimal and the rest greedy. Either way, two potentials never
+    add up to more than their cost.
     """
     (starts, sets, masses), (other_starts, other_sets, other_masses) = first, second
-    offset, bound = 0, 0.0
+    offset = 0
     for x in range(len(starts) - 1):
         a, b = starts[x], other_starts[x]
         p, q = starts[x + 1] - a, other_starts[x + 1] - b
@@ -99,17 +118,14 @@ def plan_each(first: Masses, second: Masses, costs: Floats, plans: Floats, optim
         for i in range(p):
             for j in range(q):
                 own[i, j] = costs[sets[a + i], other_sets[b + j]]
-        supply, demand, v = masses[a : a + p].copy(), other_masses[b : b + q].copy(), np.zeros(q)
+        supply, demand = masses[a : a + p].copy(), other_masses[b : b + q].copy()
         plan = plans[offset : offset + p * q].reshape(p, q)
-        if optimal:
-            _shortest_paths(own, supply, demand, plan, v)
+        if x < n_optimal:
+            _shortest_paths(own, supply, demand, plan, v[b : b + q])
         _ship_greedily(own, supply, demand, plan)
         for i in range(p):
-            u = np.inf
+            least = np.inf
             for j in range(q):
-                u = min(u, own[i, j] - v[j])
-            bound += masses[a + i] * u
-        for j in range(q):
-            bound += other_masses[b + j] * v[j]
+                least = min(least, own[i, j] - v[b + j])
+            u[a + i] = least
         offset += p * q
-    return bound

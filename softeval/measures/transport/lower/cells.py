@@ -1,4 +1,4 @@
-"""Lower bounds from the table of counts, whose cells vary little however the sides are coupled.
+"""Lower bounds from each cell of the table of counts alone, for any number of clusters.
 
 Cell (i, j) is at most U: the number of objects that may take i, among those for which i is the
 less likely, plus the number that may take j among the rest. Each term depends on one side only,
@@ -8,6 +8,7 @@ so U has a known mean and a standard deviation of at most the sum of theirs.
 import numpy as np
 
 from softeval.arrays import Floats, blocks
+from softeval.measures.transport.budget import Budget
 from softeval.measures.transport.exact.closed_form import expected_rand
 from softeval.measures.transport.problem import Problem
 from softeval.measures.transport.upper.plans import MAX_SET_PAIRS, Planner
@@ -37,7 +38,11 @@ def _affordable_passes(problem: Problem, work: float) -> int:
     cells = problem.first.n_clusters * problem.second.n_clusters
     if cells == 0 or problem.first.n_sets * problem.second.n_sets > MAX_SET_PAIRS:
         return 0
-    return int(max(work, _LEAST_WORK) // (problem.n * (10 * cells + 100)))
+    return int(max(work, _LEAST_WORK) // _pass_work(problem))
+
+
+def _pass_work(problem: Problem) -> float:
+    return problem.n * (10 * problem.first.n_clusters * problem.second.n_clusters + 100)
 
 
 def _excess(slopes: Floats, mean: Floats, deviation: Floats) -> Floats:
@@ -54,19 +59,19 @@ def _best_slopes(table: Floats, mean: Floats, deviation: Floats) -> Floats:
     return np.asarray(mean - deviation * z / np.sqrt(1 - z * z))
 
 
-def rand_floor(problem: Problem, work: float) -> float:
+def rand_floor(problem: Problem, budget: Budget) -> float:
     """A bound for the Rand base without ambiguity.
 
     For 0 <= T <= U and any slope, T² <= slope * T + max(U(U - slope), 0). What is linear in T is
     bounded object by object, and the slopes are tuned by Frank-Wolfe steps.
     """
     first, second = problem.first, problem.second
-    everyone = Planner.of(first, second)
+    everyone, work = Planner.of(first, second), budget.left
     passes = _affordable_passes(problem, work / 2)
     if passes == 0 or everyone.work > max(work, _LEAST_WORK):
         return 0.0
+    budget.spend(work)
     sample = everyone.sample(work / (4 * _STEPS), problem.rng)
-    scale = problem.n / sample.first.shape[0]
     moments = np.array([_moments(problem, leaning) for leaning in _LEANINGS[:passes]])
     means, deviations = moments[:, 0], moments[:, 1]
 
@@ -80,19 +85,20 @@ def rand_floor(problem: Problem, work: float) -> float:
     slopes = best_slopes = means[0]
     table, best = np.zeros(slopes.shape), np.inf
     for step in range(_STEPS):
-        plans, cost = sample.plan(set_costs(slopes))
-        if excess(slopes) - scale * cost < best:
-            best, best_slopes = excess(slopes) - scale * cost, slopes
-        target = scale * (first.focal.T @ sample.totals(plans) @ second.focal)
+        totals = problem.n * sample.shares(set_costs(slopes))
+        cost = float((totals * set_costs(slopes)).sum())
+        if excess(slopes) - cost < best:
+            best, best_slopes = excess(slopes) - cost, slopes
+        target = first.focal.T @ totals @ second.focal
         table += (target - table) * 2 / (step + 2)
         options = _best_slopes(table, means, deviations)
         choice = np.argmin(options * table + _excess(options, means, deviations), axis=0)
         slopes = np.take_along_axis(options, choice[None], axis=0)[0]
-    most_in_both = (excess(best_slopes) - everyone.plan(set_costs(best_slopes))[1]) / 2
+    most_in_both = (excess(best_slopes) - everyone.least_cost(set_costs(best_slopes))) / 2
     return expected_rand(first, second, most_in_both)
 
 
-def moves_floor(problem: Problem, work: float) -> float:
+def moves_floor(problem: Problem, budget: Budget) -> float:
     """A bound on d0 for the partition base.
 
     Split the U of each cell of the best matching between its row and its column. No matching
@@ -100,8 +106,9 @@ def moves_floor(problem: Problem, work: float) -> float:
     """
     from scipy.optimize import linear_sum_assignment
 
-    if _affordable_passes(problem, work) == 0:
+    if _affordable_passes(problem, budget.left) == 0:
         return 0.0
+    budget.spend(_pass_work(problem))
     moments = np.array(_moments(problem, 0.0))
     rows, columns = linear_sum_assignment(moments[0], maximize=True)
     by_row, by_column = np.zeros_like(moments[:, :, :1]), np.zeros_like(moments[:, :1])
