@@ -63,7 +63,7 @@ def selection(
     check_clusters(len(curves), "curves")
     drawn = panels(ax, len(listed), _HEIGHT)
     for panel, measure in zip(drawn, listed, strict=True):
-        x = _positions(panel, table[parameter])
+        x = positions(panel, table[parameter])
         lines = [_draw_curve(panel, table, measure, x, rows) for rows in curves.values()]
         entries: list[tuple[Hashable, Any]] = list(zip(curves, lines, strict=True))
         entries = entries if 1 < len(curves) <= MOST_NAMED else []
@@ -86,7 +86,7 @@ def _curves(others: pd.DataFrame) -> dict[str, list[int]]:
     return curves
 
 
-def _positions(ax: Axes, values: pd.Series[Any]) -> Floats:
+def positions(ax: Axes, values: pd.Series[Any]) -> Floats:
     """Numbers stand at their value, and anything else in its turn."""
     if all(isinstance(v, Real) and not isinstance(v, bool) and math.isfinite(v) for v in values):
         numbers: Floats = values.to_numpy(dtype=np.float64)

@@ -26,6 +26,12 @@ def competitors(manifest: Record) -> list[str]:
     return list(dict.fromkeys(competitor_of(manifest).values()))
 
 
+def grids_by_select(manifest: Record) -> dict[str, list[str]]:
+    """The names of the grids whose setting each column chooses."""
+    grids = [grid for grid in manifest["grids"] if grid["select"]]
+    return {g["select"]: [h["name"] for h in grids if h["select"] == g["select"]] for g in grids}
+
+
 def all_measures(manifest: Record) -> list[Record]:
     return [*manifest["measures"], *manifest["auxiliary"]]
 

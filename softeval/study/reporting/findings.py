@@ -1,13 +1,13 @@
 """The answer with which a report opens: who leads under each measure, and whether that is sure."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from softeval.study.manifest import Record, measure_with
+from softeval.study.manifest import Record, grids_by_select, measure_with
 from softeval.study.reporting.sections import Section
 from softeval.study.reporting.significance import Significance
 from softeval.study.reporting.summary import overall_cells
-from softeval.study.reporting.tables import Cell, pvalue_text
+from softeval.study.reporting.tables import Cell, listed, pvalue_text
 
 _MOST_NAMES = 6
 
@@ -52,7 +52,7 @@ def _verdict(section: Section, alpha: float) -> tuple[str, bool]:
     if len(ranks) == 2 or len(behind) == len(ranks) - 1:
         return f"Yes, ahead of {'the other' if len(ranks) == 2 else 'all'} ({evidence}).", True
     if len(behind):
-        return f"Ahead of {_listed(list(behind))} ({evidence}).", True
+        return f"Ahead of {listed(list(behind), _MOST_NAMES)} ({evidence}).", True
     return f"No: the algorithms differ ({evidence}), but no pair is far enough apart.", False
 
 
@@ -60,23 +60,26 @@ def _of_control(found: Significance, alpha: float) -> str:
     apart = found.wilcoxon[found.wilcoxon["pvalue_holm"] <= alpha]
     is_beaten = apart["ranks_won"] > apart["ranks_lost"]
     groups = {"Better than": apart.index[is_beaten], "Worse than": apart.index[~is_beaten]}
-    parts = [f"{words} {_listed(list(names))}." for words, names in groups.items() if len(names)]
+    parts = [
+        f"{words} {listed(list(names), _MOST_NAMES)}."
+        for words, names in groups.items()
+        if len(names)
+    ]
     return " ".join(parts) or "No significant difference."
 
 
 def caveats(manifest: Record, labels: dict[str, str]) -> Iterator[str]:
     """What flatters an algorithm under the columns that ``labels`` names."""
-    for grid in [grid for grid in manifest["grids"] if grid["select"]]:
-        name, column = grid["name"], grid["select"]
-        measure = measure_with(column, manifest)
+    for column, grids in grids_by_select(manifest).items():
+        measure, names = measure_with(column, manifest), listed(grids)
         label = labels.get(column) or measure["name"] or column
         if measure["needs_labels"]:
             yield (
-                f"The results of {name} are optimistic: its setting was chosen on each data set by "
-                f"{label}, which uses the labels."
+                f"The results of {names} are optimistic: the setting was chosen on each data set "
+                f"by {label}, which uses the labels."
             )
         elif column in labels:
-            yield f"{label} chose the setting of {name}, and so favours it."
+            yield f"The setting of {names} was chosen by {label}, so that measure is flattering."
 
 
 def limits(sections: list[Section], manifest: Record) -> Iterator[str]:
@@ -94,12 +97,6 @@ def limits(sections: list[Section], manifest: Record) -> Iterator[str]:
     apart = [g["name"] for g in manifest["grids"] if not g["select"] and len(g["points"]) > 1]
     if apart:
         yield (
-            f"Each setting of {_listed(apart)} competes as an algorithm of its own, which weighs "
+            f"Each setting of {listed(apart)} competes as an algorithm of its own, which weighs "
             "on the ranks and the tests. With select, a grid is one competitor."
         )
-
-
-def _listed(names: Sequence[str]) -> str:
-    if len(names) > _MOST_NAMES:
-        names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from softeval.plot.canvas import label
+from softeval.plot.curves import positions
 from softeval.study.manifest import Record
 from softeval.study.measures import file_stem
 from softeval.study.reporting.figures import Figure, drawing, name_series, panels, series_style
@@ -14,7 +14,8 @@ from softeval.study.reporting.overview import directed
 from softeval.study.reporting.sections import Section
 from softeval.study.results import Results
 
-_MOST_TICKS = 6
+# Names under an axis are slanted once they have more letters than fit side by side.
+_MOST_LETTERS = 28
 
 
 def grid_scores(grid: Record, results: Results) -> pd.DataFrame:
@@ -22,9 +23,7 @@ def grid_scores(grid: Record, results: Results) -> pd.DataFrame:
     settings = pd.DataFrame.from_dict(grid["points"], orient="index")
     scores = results.scores(results.all_cells[results.all_cells["algorithm"].isin(settings.index)])
     for place, (name, texts) in enumerate(settings.items(), start=2):
-        numbers = pd.to_numeric(texts, errors="coerce")
-        values = numbers if numbers.notna().all() else texts
-        scores.insert(place, f"param_{name}", scores["algorithm"].map(values))
+        scores.insert(place, f"param_{name}", scores["algorithm"].map(_values(texts)))
     return scores
 
 
@@ -43,10 +42,7 @@ def sensitivity_figures(
     varied = [name for name in settings if settings[name].nunique() > 1]
     stems: list[str] = []
     for parameter in (varied or list(settings)[:1]) if titles else []:
-        places = _places(list(settings[parameter].unique()))
-        place_of = settings[parameter].map(places)
-        placed = cells.assign(x=cells["algorithm"].map(place_of))
-        chosen = dict(zip(choices["dataset"], choices["point"].map(place_of), strict=True))
+        chosen = dict(zip(choices["dataset"], choices["point"], strict=True))
         caption = f"{grid['name']} against {parameter}, as means over the seeds"
         others = [str(name) for name in varied if name != parameter]
         caption += f" and over the values of {', '.join(others)}." if others else "."
@@ -58,7 +54,8 @@ def sensitivity_figures(
         with drawing() as figure:
             all_axes = panels(figure, list(titles.values()), str(parameter))
             for axes, column in zip(all_axes, titles, strict=True):
-                _draw_lines(axes, placed[placed["measure"] == column], datasets, chosen, places)
+                place_of = _places(axes, _values(settings[parameter]))
+                _draw_lines(axes, cells[cells["measure"] == column], datasets, chosen, place_of)
             name_series(figure, datasets)
             drawn = Figure.of(f"sensitivity.{grid['file']}.{stems[-1]}", caption, figure)
         yield drawn
@@ -79,42 +76,36 @@ def _titles(cells: pd.DataFrame, sections: list[Section], select: str | None) ->
     }
 
 
-def _places(values: list[str]) -> dict[str, float]:
-    """Numbers stand at their values, or at their logarithms if they span two powers of ten."""
-    numbers = pd.to_numeric(pd.Series(values), errors="coerce").to_numpy(dtype=float)
-    if not np.isfinite(numbers).all():
-        numbers = np.arange(len(values), dtype=float)
-    elif 0 < 100 * numbers.min() <= numbers.max():
-        numbers = np.log10(numbers)
-    return dict(sorted(zip(values, numbers.tolist(), strict=True), key=lambda pair: pair[1]))
+def _values(texts: "pd.Series[str]") -> "pd.Series[Any]":
+    """Numbers, if all of them are."""
+    numbers = pd.to_numeric(texts, errors="coerce")
+    return numbers if numbers.notna().all() else texts
+
+
+def _places(axes: Any, values: "pd.Series[Any]") -> "pd.Series[float]":
+    """Where each point stands on the horizontal axis."""
+    places = pd.Series(positions(axes, values), values.index)
+    if axes.get_xscale() == "log":  # whose own labels are formulas, which the style turns off
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter("")
+    elif sum(len(value) for value in set(values) if isinstance(value, str)) > _MOST_LETTERS:
+        axes.tick_params(axis="x", labelrotation=30)
+    return places
 
 
 def _draw_lines(
     axes: Any,
     cells: pd.DataFrame,
     datasets: list[str],
-    chosen: dict[str, float],
-    places: dict[str, float],
+    chosen: dict[str, str],
+    place_of: "pd.Series[float]",
 ) -> None:
     for number, dataset in enumerate(datasets):
+        rows, style = cells[cells["dataset"] == dataset], series_style(number)
+        means = rows["value"].groupby(rows["algorithm"].map(place_of)).mean()
         # A value without a score is a gap in the line.
-        means = cells[cells["dataset"] == dataset].groupby("x")["value"].mean()
-        means = means.reindex(list(places.values()))
-        axes.plot(means.index, means, markersize=3.5, linewidth=1, **series_style(number))
+        means = means.reindex(np.unique(place_of))
+        axes.plot(means.index, means, markersize=3.5, linewidth=1, **style)
         if dataset in chosen:
-            ring = {"marker": "o", "markersize": 9, "fillstyle": "none"}
-            axes.plot(
-                chosen[dataset], means.loc[[chosen[dataset]]].iloc[0], **series_style(number) | ring
-            )
-    ticks = list(places)[:: -(-len(places) // _MOST_TICKS)]
-    texts = [label(_rounded(text)) for text in ticks]
-    slant = {"rotation": 30, "ha": "right"} if sum(map(len, texts)) > 28 else {}
-    axes.set_xticks([places[text] for text in ticks], texts, **slant)
-
-
-def _rounded(text: str) -> str:
-    """Such as the 0.30000000000000004 of a computed grid."""
-    try:
-        return f"{float(text):g}"
-    except ValueError:
-        return text
+            x = place_of[chosen[dataset]]
+            axes.plot(x, means.loc[x], "o", color=style["color"], markersize=9, fillstyle="none")

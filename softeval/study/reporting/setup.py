@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 
 from softeval.study.algorithms import setting_text
-from softeval.study.manifest import Record, competitors
+from softeval.study.manifest import Record, competitors, grids_by_select
 from softeval.study.reporting.means import wide
-from softeval.study.reporting.tables import ABSENT, Cell, Table
+from softeval.study.reporting.tables import ABSENT, Cell, Table, listed
 from softeval.study.results import Results
 from softeval.study.selection import PASSING_OVER, RUN
 
@@ -62,8 +62,9 @@ def settings_table(results: Results, labels: dict[str, str]) -> Table | None:
         rows.append(place | {"setting": setting, "select": grid["select"]} | found)
         detail = f"({n_passed} of {len(grid['points'])} passed over)" if n_passed else ""
         cells[grid["name"]][choice["dataset"]] = Cell(setting or "—", detail)
-    by = [f"{name} by {labels.get(g['select'], g['select'])}" for name, g in grids.items()]
-    caption = f"The setting with the best mean over the seeds on each data set: {', '.join(by)}."
+    choosing = grids_by_select(results.manifest).items()
+    by = [f"{listed(names)} by {labels.get(column, column)}" for column, names in choosing]
+    caption = f"The setting with the best mean over the seeds on each data set: {'; '.join(by)}."
     if results.choices["passed_over"].any():
         caption += f" {PASSING_OVER}"
     return Table(

@@ -15,6 +15,7 @@ from softeval.study.reporting.tables import (
     Table,
     bounds_text,
     coverage_text,
+    listed,
     number_text,
     pvalue_text,
 )
@@ -49,8 +50,11 @@ def _marks(sections: list[Section], n_datasets: int) -> str:
         text += f" {COVERAGE_NOTE}"
     if any(section.is_estimate for section in sections):
         text += " ≈ marks what rests on estimates."
-    if fewer := [f"{s.n_datasets} for {s.label}" for s in sections if s.n_datasets < n_datasets]:
-        text += f" Of the {n_datasets} data sets, only complete ones count: {', '.join(fewer)}."
+    counts = sorted({s.n_datasets for s in sections} - {n_datasets})
+    if fewer := [
+        f"{n} for {listed([s.label for s in sections if s.n_datasets == n])}" for n in counts
+    ]:
+        text += f" Of the {n_datasets} data sets, only complete ones count: {'; '.join(fewer)}."
     return text
 
 

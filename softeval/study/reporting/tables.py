@@ -72,6 +72,13 @@ def as_csv(table: pd.DataFrame) -> str:
     return csv_text(["" if pd.isna(cell) else cell for cell in row] for row in rows)
 
 
+def listed(names: list[str], most: float = math.inf) -> str:
+    """As in "a, b and c", or "a, b and 9 more"."""
+    if len(names) > most:
+        names = [*names[: int(most) - 1], f"{len(names) - int(most) + 1} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
 def number_text(value: float) -> str:
     return f"{value:.3f}" if abs(value) < 1e9 else f"{value:.3e}"
 
