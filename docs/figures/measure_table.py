@@ -1,10 +1,10 @@
-"""Write the table at the end of choosing.md from the registry."""
+"""Write the table at the end of all-measures.md from the registry."""
 
 from pathlib import Path
 
 import softeval as se
 
-PAGE = Path(__file__).resolve().parent.parent / "choosing.md"
+PAGE = Path(__file__).resolve().parent.parent / "all-measures.md"
 MARK = "<!-- From here on, figures/measure_table.py writes the page. -->\n"
 BETTER = {True: "higher", False: "lower", None: "neither"}
 

@@ -14,6 +14,10 @@ from softeval.partitions.ids import Ids
 
 ALIGNMENTS = ("id", "position", "common")
 _BY_POSITION = 'align by "position" (--align position)'
+_OR_COMMON = (
+    ', or by "common" to keep the objects that both have; lists of communities take ids= with '
+    "all the objects"
+)
 
 
 def align(reference: Any, candidate: Any, by: str | None = None) -> tuple[Partition, Partition]:
@@ -124,6 +128,5 @@ def matching_rows(sides: Mapping[str, Ids], drop: bool) -> tuple[Ints, Ints]:
     may_drop = len(matched[0]) and not is_shifted
     raise InputError(
         f"the ids do not match: {unmatched}; {'or ' if is_shifted else ''}{_BY_POSITION} if the "
-        "rows are in the same order"
-        + (', or by "common" to keep the objects that both have' if may_drop else "")
+        "rows are in the same order" + (_OR_COMMON if may_drop else "")
     )

@@ -61,7 +61,8 @@ def palette(count: int) -> Floats:
 
 def colours(partition: Partition) -> Floats:
     """Red, green and blue for each column of the memberships view. Grey is no real cluster."""
-    k, form = partition.n_clusters, partition._form
+    form = partition._form
+    k = min(partition.n_clusters, form.n_real_clusters)
     n_noise = len(form._view_names) - form.n_clusters
     greys = [_ELSEWHERE_COLOUR] * (form.n_clusters - k) + [_NOISE_COLOUR] * n_noise
     return np.vstack([palette(k), *greys])

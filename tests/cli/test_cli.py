@@ -155,7 +155,7 @@ def test_directions_and_best_values_are_marked_for_people_only(run):
     starred = [(row[0], header[i]) for row in rows for i, c in enumerate(row) if c.endswith("*")]
     assert starred == [("rough.csv", "rand_index ↑"), ("three_way.csv", "transport.d0 ↓")]
     assert "--chance" in out
-    assert "rand_index: the share of pairs on which the two agree." in out
+    assert "rand_index: agreement on all pairs." in out
     assert "| **0.8676** |" in run(*command, "--format", "markdown").out
     latex = run(*command, "--format", "latex").out
     assert r"rand\_index $\uparrow$ &" in latex

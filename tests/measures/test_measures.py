@@ -188,7 +188,7 @@ def test_nearly_constant_memberships_keep_their_digits(tiny):
         (se.credal_rand, {"distance": "l1"}, "jousselme, belief, conflict"),
         (se.subset_similarity, {"weighted": "no"}, "true or false"),
         (se.soft_nmi, {"method": None}, "slmi, sami, shannon"),
-        (se.soft_purity, {"alpha": 1}, "no option 'alpha'; it takes none"),
+        (se.soft_purity, {"alpha": 1}, "no option 'alpha'; its options are: region"),
         (se.rand_alpha, {"alpha": 1.5}, "alpha=1.5 must be a number from 0 to 1"),
         (se.partition_distance, {"alpha": math.nan}, "alpha=nan"),
         (se.transport_distance, {"alpha": "x"}, "alpha='x'"),

@@ -27,7 +27,9 @@ from softeval.partitions.credal import CredalPartition
 def soft_nmi(
     reference: CredalPartition, candidate: CredalPartition, *, method: str = "slmi"
 ) -> float:
-    """Soft normalised mutual information, over the smaller of the two entropies.
+    """Soft NMI: normalised mutual information.
+
+    It is divided by the smaller of the two entropies.
 
     It is 1 if both entropies are 0, and 0 if only one is. A soft partition can score below 1
     against itself. With logical entropy, two unrelated partitions into k equal clusters score

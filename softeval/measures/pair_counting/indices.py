@@ -87,7 +87,7 @@ def rand_index(
     metric: str | MetricFunction = "l1",
     tnorm: str = "min",
 ) -> float:
-    """Fuzzy Rand index: the share of pairs on which the two agree.
+    """Fuzzy Rand index: agreement on all pairs.
 
     It is (a + d) / (a + b + c + d) of the `pair_counts`, and takes their options.
 
@@ -153,7 +153,7 @@ def jaccard_index(
     metric: str | MetricFunction = "l1",
     tnorm: str = "min",
 ) -> float:
-    """Fuzzy Jaccard index: agreement on the pairs that either puts together.
+    """Fuzzy Jaccard index: agreement on the pairs that either joins.
 
     It is a / (a + b + c) of the `pair_counts`, and takes their options.
 
