@@ -6,7 +6,6 @@ from threadpoolctl import threadpool_limits
 
 from softeval.measures.transport.budget import Budget
 from softeval.measures.transport.ground.bases import Custom, Rand
-from softeval.measures.transport.ground.costs import mix
 from softeval.measures.transport.ground.expectation import FEW_OUTCOMES, Expectation
 from softeval.measures.transport.ground.grid import Grid
 from softeval.measures.transport.lower.floors import simple_floors
@@ -14,15 +13,16 @@ from softeval.measures.transport.lower.moments.floors import moment_floors
 from softeval.measures.transport.lower.moments.search import affordable_grid
 from softeval.measures.transport.problem import Answer, Bracket, Floors, Problem
 from softeval.measures.transport.sides import Lottery
-from softeval.measures.transport.upper.ceilings import ceiling
+from softeval.measures.transport.upper.ceilings import Ceiling, ceiling
 from softeval.measures.transport.upper.coupling import Coupling, can_be_planned, find_coupling
 
 # Each is a share of the work that is left when its turn comes.
 _FOR_COUPLING, _FOR_CEILINGS, _FOR_MOMENTS = 0.15, 0.36, 0.8
+_FOR_ANOTHER_COUPLING = 0.2
 # What is set aside if draws may follow.
 _FOR_DRAWS = 0.65
 # Draws that take less work than this are quicker than the moments.
-_QUICK_DRAWS = 3e8
+_QUICK_DRAWS, _QUICK_PER_OBJECT = 1e8, 2000
 # The shares of `tol` at which a search stops short of the other bound. Over couplings a gap is
 # left anyway, so searches go on while they gain.
 _GAP_WITH_ONE_COUPLING, _GAP_OVER_COUPLINGS = 0.7, 0.05
@@ -49,56 +49,67 @@ def bound(problem: Problem) -> Answer:
 
 def _bound_one_coupling(problem: Problem) -> Answer:
     """By the moments where they apply, and by draws for any end that those leave too wide."""
-    draws, grid = Expectation(problem, None, problem.max_work), affordable_grid(problem)
-    is_greatest = problem.is_independent and not problem.has_hard_side
-    is_quick = draws.is_summed or draws.work <= _QUICK_DRAWS
-    if (
-        not grid
-        or not isinstance(problem.base, Rand)
-        or is_greatest
-        or is_quick
-        or problem.n_samples
-    ):
+    draws = Expectation(problem, None, problem.max_work)
+    grid = affordable_grid(problem) if _moments_beat_draws(problem, draws) else None
+    if grid is None:
         return draws.bound(problem.alphas)
     budget = Budget(problem.max_work)
     share = budget.part(1 - _FOR_DRAWS)
     nearest = find_coupling(problem, 0.0, share.part(_FOR_COUPLING))
-    found = _without_searches(problem, grid, nearest, share)
-    ends = dict(zip(problem.alphas, found.brackets, strict=True))
-    wide = tuple(alpha for alpha, end in ends.items() if end.high - end.low > problem.tol)
-    if not wide:
-        return found
-    drawn = Expectation(_with_risk_left(problem), None, budget.left).bound(wide)
-    for alpha, bracket in zip(wide, drawn.brackets, strict=True):
-        ends[alpha] = bracket.within(ends[alpha].low, ends[alpha].high)
-    return Answer(list(ends.values()), "bounds", found.is_sampled or drawn.is_sampled)
+    gap = _GAP_WITH_ONE_COUPLING * problem.tol
+    floors, ceilings = _without_searches(problem, grid, nearest, share, gap)
+    ends = {
+        a: c.at(a).within(floors.at(a), 1) for a, c in zip(problem.alphas, ceilings, strict=True)
+    }
+    is_sampled = any(found.is_sampled for found in ceilings)
+    if wide := tuple(alpha for alpha, end in ends.items() if end.high - end.low > problem.tol):
+        drawn = Expectation(_with_risk_left(problem), None, budget.left).bound(wide)
+        for alpha, bracket in zip(wide, drawn.brackets, strict=True):
+            ends[alpha] = bracket.within(ends[alpha].low, ends[alpha].high)
+        is_sampled |= drawn.is_sampled
+    return Answer(list(ends.values()), "bounds", is_sampled)
+
+
+def _moments_beat_draws(problem: Problem, draws: Expectation) -> bool:
+    """Whether they bound the costs that are asked for, in less time than draws would."""
+    is_greatest = problem.is_independent and not problem.has_hard_side
+    if is_greatest or not isinstance(problem.base, Rand) or problem.n_samples:
+        return False
+    return not draws.is_summed and draws.work > _QUICK_DRAWS + _QUICK_PER_OBJECT * problem.n
 
 
 def _bound_over_couplings(problem: Problem) -> Answer:
     """From above by one good coupling for each alpha, and from below by what holds for all."""
-    copies = 1 if problem.is_ambiguous else len(problem.alphas)
-    if copies > 1:  # without ambiguity, every alpha has the same value
+    if len(problem.alphas) > 1 and not problem.is_ambiguous:  # every alpha has the same value
         answer = _bound_over_couplings(replace(problem, alphas=(0.0,)))
-        return answer._replace(brackets=answer.brackets * copies)
+        return answer._replace(brackets=answer.brackets * len(problem.alphas))
     budget, grid, nearest = Budget(problem.max_work), affordable_grid(problem), None
     if can_be_planned(problem):
         nearest = find_coupling(problem, 0.0, budget.part(_FOR_COUPLING))
     needs_draws = _needs_draws(problem, grid, nearest)
-    found = _without_searches(problem, grid, nearest, budget.part(1 - _FOR_DRAWS * needs_draws))
-    brackets, is_sampled = list(found.brackets), found.is_sampled
-    problem = _with_risk_left(problem)
-    for done, alpha in enumerate(problem.alphas if needs_draws else ()):
-        share, coupling = budget.part(1 / (len(brackets) - done)), nearest
-        if nearest and alpha > 0 and problem.is_ambiguous:
-            coupling = find_coupling(problem, alpha, share.part(1.5 * _FOR_COUPLING))
-        draws = Expectation(problem, coupling.plans if coupling else None, share.left)
-        drawn, known = draws.bound((alpha,)), brackets[done]
-        share.spend(share.left)
-        _, value, high = drawn.brackets[0]
-        if high <= known.high:
-            brackets[done] = Bracket(0.0, value, high).within(known.low, high)
-            is_sampled |= drawn.is_sampled
+    share, gap = budget.part(1 - _FOR_DRAWS * needs_draws), _GAP_OVER_COUPLINGS * problem.tol
+    floors, ceilings = _without_searches(problem, grid, nearest, share, gap)
+    brackets, is_sampled = [], floors.is_sampled
+    for done, (alpha, found) in enumerate(zip(problem.alphas, ceilings, strict=True)):
+        best = Answer([found.at(alpha)], "bounds", found.is_sampled)
+        if needs_draws:
+            drawn = _drawn_ceiling(problem, nearest, alpha, budget.part(1 / (len(ceilings) - done)))
+            best = min(drawn, best, key=lambda answer: answer.brackets[0].high)
+        _, value, high = best.brackets[0]
+        brackets.append(Bracket(0.0, value, high).within(floors.at(alpha), high))
+        is_sampled |= best.is_sampled
     return Answer(brackets, "bounds", is_sampled)
+
+
+def _drawn_ceiling(
+    problem: Problem, coupling: Coupling | None, alpha: float, budget: Budget
+) -> Answer:
+    """The cost of a coupling, by a search for each draw. ``coupling`` is the one for d0."""
+    if coupling and alpha > 0 and problem.is_ambiguous:
+        coupling = find_coupling(problem, alpha, budget.part(_FOR_ANOTHER_COUPLING))
+    draws = Expectation(_with_risk_left(problem), coupling.plans if coupling else None, budget.left)
+    budget.spend(budget.left)
+    return draws.bound((alpha,))
 
 
 def _needs_draws(problem: Problem, grid: Grid | None, nearest: Coupling | None) -> bool:
@@ -113,36 +124,23 @@ def _needs_draws(problem: Problem, grid: Grid | None, nearest: Coupling | None) 
 
 
 def _without_searches(
-    problem: Problem, grid: Grid | None, nearest: Coupling | None, budget: Budget
-) -> Answer:
-    """All bounds that need no search for each draw. Where none applies, the trivial ones."""
-    base, alphas = problem.base, problem.alphas
-    if isinstance(base, Custom):
-        return Answer([Bracket(0.0, 0.0, base.top)] * len(alphas), "bounds")
-    gap = problem.tol * (
-        _GAP_WITH_ONE_COUPLING if problem.has_one_coupling else _GAP_OVER_COUPLINGS
-    )
+    problem: Problem, grid: Grid | None, nearest: Coupling | None, budget: Budget, gap: float
+) -> tuple[Floors, list[Ceiling]]:
+    """All bounds that need no search for each draw. They may stop within ``gap`` of each other."""
+    floors, alphas = Floors(0.0, 0.0), problem.alphas
+    if isinstance(problem.base, Custom):
+        return floors, [Ceiling()] * len(alphas)
     risk, share = _RISK_FOR_CEILINGS * (1 - problem.confidence), budget.part(_FOR_CEILINGS)
     # The searches would turn a last digit that depends on the thread count into another result.
     with threadpool_limits(1, user_api="blas"):
-        ceilings = [
-            ceiling(problem, grid, nearest, alpha, share, risk, gap / 2) for alpha in alphas
-        ]
+        ceilings = [ceiling(problem, grid, nearest, a, share, risk, gap / 2) for a in alphas]
         enough = Floors(ceilings[0].least.high - gap, ceilings[-1].far.high - gap)
-        floors = Floors(0.0, 0.0)
         if grid and nearest:
-            hints = [costs for found in ceilings for costs in found.hints]
-            floors = moment_floors(
-                problem, grid, [*hints, nearest.costs], budget.part(_FOR_MOMENTS), enough
-            )
+            hints = [*ceilings[-1].hints, nearest.costs]
+            floors = moment_floors(problem, grid, hints, budget.part(_FOR_MOMENTS), enough)
     if not problem.has_one_coupling and (floors.d0 < enough.d0 or floors.d1 < enough.d1):
         floors = simple_floors(problem, budget, floors)
-    brackets = [
-        mix(found.least, found.far, alpha).within(alpha * floors.d1 + (1 - alpha) * floors.d0, 1.0)
-        for alpha, found in zip(alphas, ceilings, strict=True)
-    ]
-    is_sampled = floors.is_sampled or any(found.is_sampled for found in ceilings)
-    return Answer(brackets, "bounds", is_sampled)
+    return floors, ceilings
 
 
 def _with_risk_left(problem: Problem) -> Problem:

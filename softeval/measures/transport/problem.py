@@ -54,6 +54,10 @@ class Floors(NamedTuple):
     d1: float
     is_sampled: bool = False
 
+    def at(self, alpha: float) -> float:
+        """No coupling does better on the mixed cost than the best for each part."""
+        return alpha * self.d1 + (1 - alpha) * self.d0
+
     def raised(self, d0: float, d1: float = 0.0, is_sampled: bool = False) -> "Floors":
         """Add two more bounds. If they are sampled but lose, they take their risk with them."""
         best = max(self.d0, d0), max(self.d1, d0, d1)

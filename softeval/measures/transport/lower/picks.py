@@ -110,6 +110,17 @@ def find_opponent(
     return Opponent(picks, tables[grid.distances(tables).argmin()])
 
 
+def gathering_opponent(
+    grid: Grid, side: int, planner: Planner, table: Floats, budget: Budget
+) -> Opponent:
+    """Out of each set, always pick the label that is the largest in this table."""
+    sizes = np.bincount(grid.labels[side], table)
+    chosen = np.where(grid.may_pick(side), sizes, -1).argmax(axis=2)
+    chances = np.eye(len(sizes))[np.broadcast_to(chosen, grid.options.shape[:2])]
+    picks = Picks(chances, grid.open_after_pick(side))
+    return Opponent(picks, picks.table(picks.descend(grid, planner, grid.disagree @ table, budget)))
+
+
 def _ascend(
     grid: Grid, scores: Floats, answers: list[Answer], rate: float
 ) -> tuple[Floats, Floats]:

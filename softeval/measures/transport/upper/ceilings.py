@@ -10,6 +10,7 @@ from softeval.measures.counting import clip_unit, pairs_among
 from softeval.measures.transport.budget import Budget
 from softeval.measures.transport.exact.closed_form import expected_together
 from softeval.measures.transport.ground.bases import Moves, Rand
+from softeval.measures.transport.ground.costs import mix
 from softeval.measures.transport.ground.expectation import sampling_reach
 from softeval.measures.transport.ground.grid import Grid
 from softeval.measures.transport.lower.moments.certificate import Program
@@ -32,10 +33,13 @@ class Ceiling(NamedTuple):
     ``hints`` are costs of pairs of labels that did well against an opponent.
     """
 
-    least: Bracket = Bracket(0.0, 0.0, 1.0)
-    far: Bracket = Bracket(0.0, 0.0, 1.0)
+    least: Bracket = Bracket(0.0, 0.0, math.inf)
+    far: Bracket = Bracket(0.0, 0.0, math.inf)
     is_sampled: bool = False
     hints: tuple[Floats, ...] = ()
+
+    def at(self, alpha: float) -> Bracket:
+        return mix(self.least, self.far, alpha)
 
 
 def ceiling(
@@ -47,7 +51,7 @@ def ceiling(
     risk: float,
     gap: float,
 ) -> Ceiling:
-    """For a coupling that suits alpha; trivial where no bound applies.
+    """For a coupling that suits alpha; infinite where no bound applies.
 
     The search for a bound may stop within ``gap`` of its estimate.
     """
@@ -71,9 +75,8 @@ def ceiling(
     high, is_sampled = _hausdorff_ceiling(problem, grid, game, plans, budget, risk, gap)
     costs = np.zeros(nearest.costs.shape)
     costs[grid.labels] = grid.disagree @ game.leading.table
-    return Ceiling(
-        least(plans), Bracket(0.0, min(game.leading.value, high), high), is_sampled, (costs,)
-    )
+    far = Bracket(0.0, min(game.leading.value, high), high)
+    return Ceiling(least(plans) if alpha < 1 else far, far, is_sampled, (costs,))
 
 
 def _least_ceiling(problem: Problem, plans: Sparse, costs: Floats) -> float:

@@ -17,7 +17,12 @@ from softeval.measures.transport.lower.moments.cuts import Cuts
 from softeval.measures.transport.lower.moments.groups import Groups, affordable_groups
 from softeval.measures.transport.lower.moments.matchings import matching_floor
 from softeval.measures.transport.lower.moments.search import affordable_directions, prove
-from softeval.measures.transport.lower.picks import Opponent, Picks, find_opponent
+from softeval.measures.transport.lower.picks import (
+    Opponent,
+    Picks,
+    find_opponent,
+    gathering_opponent,
+)
 from softeval.measures.transport.problem import Floors, Problem
 from softeval.measures.transport.upper.coupling import first_costs
 from softeval.measures.transport.upper.plans import Planner
@@ -54,17 +59,22 @@ def moment_floors(
         share = budget.part(_FOR_D0 if needs_d1 else 1.0)
         floors = floors.raised(floor(Opponent(picks, table), share, enough.d0))
     if needs_d1:
-        sides = [side for side in (0, 1) if grid.has_choice(side)]
-        work = _FOR_OPPONENTS * budget.left / len(sides)
-        opponents = [
-            find_opponent(
-                grid, side, groups.coarse, _starts(problem, grid, hints), Budget(work, budget)
-            )
-            for side in sides
-        ]
-        best = max(opponents, key=lambda opponent: float(grid.distances(opponent.table)))
-        floors = floors.raised(0.0, floor(best, budget, enough.d1))
+        opponent = _best_opponent(problem, grid, groups.coarse, hints, budget.part(_FOR_OPPONENTS))
+        floors = floors.raised(0.0, floor(opponent, budget, enough.d1))
     return floors
+
+
+def _best_opponent(
+    problem: Problem, grid: Grid, planner: Planner, hints: list[Floats], budget: Budget
+) -> Opponent:
+    sides, found = [side for side in (0, 1) if grid.has_choice(side)], []
+    for done, side in enumerate(sides):
+        starts, share = _starts(problem, grid, hints), budget.part(1 / (len(sides) - done))
+        searched = find_opponent(grid, side, planner, starts, share)
+        gathering = gathering_opponent(grid, side, planner, searched.table, budget)
+        # The searched rule leaves many answers tied, and ties cost the bound about 1/n more.
+        found += [(searched, 1 / problem.n), (gathering, 0.0)]
+    return max(found, key=lambda pair: float(grid.distances(pair[0].table)) - pair[1])[0]
 
 
 def _starts(problem: Problem, grid: Grid, hints: list[Floats]) -> Iterator[Floats]:
