@@ -119,7 +119,7 @@ def test_random_picks_are_charged_for_their_noise(rng):
         grid, chances = Grid(problem.first, problem.second), rng.dirichlet(np.ones(3), (2, 1))
         picks = Picks(chances, grid.open_after_pick(1))
         groups = affordable_groups(problem, 1, Budget(1e9))
-        opponent = Opponent(picks, picks.table(picks.answer(groups.coarse, np.zeros(6))))
+        opponent = Opponent(1, picks, picks.table(picks.answer(groups.coarse, np.zeros(6))))
         u = chances[problem.first.first_draw().sets, 0]
         together, same = u @ u.T, labels[:, None] == labels
         value = np.abs(same - together)[np.triu_indices(n, 1)].mean()

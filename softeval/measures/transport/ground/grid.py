@@ -1,7 +1,6 @@
 """The cells of the table of counts, and the directions in which the table is bounded."""
 
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 
@@ -72,22 +71,21 @@ class Grid:
         """Sets x sets: the cost of the cheapest cell among the options."""
         return np.asarray(np.where(options, costs, np.inf).min(axis=2))
 
-    def directions(self, table: Floats, most: int) -> Floats:
-        """Rows M for which a lower bound on M t helps to bound the distance from below.
+    def directions(self, table: Floats, most: int, side: int, sign: int = 1) -> Floats:
+        """Rows M for which a lower bound on M t helps to bound sign times the distance from below.
 
-        ``table`` is where the distance is thought to be least. Families of directions are taken
-        in order of use, while there are at most ``most`` rows.
+        ``table`` is where that is thought to be least, and an opponent picks on ``side``. Families
+        of directions are taken in order of use, while there are at most ``most`` rows.
         """
         cells = np.eye(self.n_cells)
         sums = [labels == np.unique(labels)[:, None] for labels in self.labels]
         margins = np.vstack(sums).astype(np.float64)
-        two_margins = [a | b for rows in sums if len(rows) > 3 for a, b in combinations(rows, 2)]
         families = [
-            np.vstack([self.disagree @ table, margins, -margins, -cells]),
+            np.vstack([sign * self.disagree @ table, margins, -margins, -cells]),
+            sign * (self._together[1 - side] - cells),
             cells,
-            self.disagree,
-            -np.array(two_margins, dtype=np.float64).reshape(-1, self.n_cells),
-            np.vstack([together - cells for together in self._together]),
+            sign * (self._together[side] - cells),
+            sign * self.disagree,
         ]
         count = np.searchsorted(np.cumsum([len(family) for family in families]), most, "right")
         rows = np.vstack(families[: max(int(count), 1)])

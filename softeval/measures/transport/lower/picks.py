@@ -5,6 +5,7 @@ Any rule gives a valid bound. The search here only looks for a good one.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from softeval.measures.transport.ground.grid import Grid, softmax
 from softeval.measures.transport.upper.plans import Planner
 
 _MOST_ROUNDS = 30
+_FEW_STARTS = 5
 _DESCENT_STEPS = 3
 _ASCENT_STEPS = 10
 _ASCENT_RATE = 2.0
@@ -76,8 +78,9 @@ class Picks(NamedTuple):
 
 
 class Opponent(NamedTuple):
-    """A rule, and the expected table of the best answer found to it."""
+    """A rule for one side, and the expected table of the best answer found to it."""
 
+    side: int
     picks: Picks
     table: Floats
 
@@ -107,18 +110,20 @@ def find_opponent(
     picks = Picks(chances / chances.sum(axis=2, keepdims=True), is_open)
     answers.append(picks.descend(grid, planner, costs, budget))
     tables = np.array([picks.table(answer) for answer in answers])
-    return Opponent(picks, tables[grid.distances(tables).argmin()])
+    return Opponent(side, picks, tables[grid.distances(tables).argmin()])
 
 
 def gathering_opponent(
-    grid: Grid, side: int, planner: Planner, table: Floats, budget: Budget
+    grid: Grid, side: int, planner: Planner, table: Floats, starts: Iterator[Floats], budget: Budget
 ) -> Opponent:
     """Out of each set, always pick the label that is the largest in this table."""
     sizes = np.bincount(grid.labels[side], table)
     chosen = np.where(grid.may_pick(side), sizes, -1).argmax(axis=2)
     chances = np.eye(len(sizes))[np.broadcast_to(chosen, grid.options.shape[:2])]
     picks = Picks(chances, grid.open_after_pick(side))
-    return Opponent(picks, picks.table(picks.descend(grid, planner, grid.disagree @ table, budget)))
+    answers = (picks.descend(grid, planner, costs, budget) for costs in islice(starts, _FEW_STARTS))
+    tables = np.array([picks.table(answer) for answer in answers])
+    return Opponent(side, picks, tables[grid.distances(tables).argmin()])
 
 
 def _ascend(

@@ -104,7 +104,7 @@ class _Directed:
 
     def __init__(self, grid: Grid, duel: Duel, noise: Noise, budget: Budget, enough: float) -> None:
         most = affordable_directions(grid.n_cells, budget.left, n_sources=1)
-        directions = 1 - grid.directions(duel.table, most)
+        directions = grid.directions(duel.table, most, duel.side, sign=-1)
         self._values = np.array([duel.least_costs(row).ravel() for row in directions])
         self._moments = noise.moments(self._values)
         budget.spend(noise.work(len(directions)))

@@ -34,7 +34,7 @@ class Duel:
     """
 
     def __init__(self, grid: Grid, side: int, costs: Floats) -> None:
-        self._grid, self._side = grid, side
+        self._grid, self.side = grid, side
         self._may_pick = grid.may_pick(side)
         self._labels = np.arange(self._may_pick.shape[2])
         self._open = grid.open_after_pick(side)
@@ -94,7 +94,7 @@ class Duel:
         return np.asarray(np.eye(len(costs))[best])
 
     def _tables(self, picks: Floats, totals: Floats) -> Floats:
-        shares = (picks * totals[..., None]).sum(axis=1 + self._side)
+        shares = (picks * totals[..., None]).sum(axis=1 + self.side)
         return np.asarray(
             shares.reshape(len(picks), -1) @ self._replies.reshape(-1, self._grid.n_cells)
         )

@@ -56,8 +56,10 @@ def moment_floors(
     if needs_d0:
         picks = Picks.none(grid)
         table = picks.table(picks.descend(grid, groups.coarse, hints[-1][grid.labels], budget))
-        share = budget.part(_FOR_D0 if needs_d1 else 1.0)
-        floors = floors.raised(floor(Opponent(picks, table), share, enough.d0))
+        # Under a ceiling near 0, the floor has little to add.
+        worth = _FOR_D0 if enough.d0 > problem.tol / 4 else _FOR_D0 / 4
+        share = budget.part(worth if needs_d1 else 1.0)
+        floors = floors.raised(floor(Opponent(0, picks, table), share, enough.d0))
     if needs_d1:
         opponent = _best_opponent(problem, grid, groups.coarse, hints, budget.part(_FOR_OPPONENTS))
         floors = floors.raised(0.0, floor(opponent, budget, enough.d1))
@@ -69,12 +71,15 @@ def _best_opponent(
 ) -> Opponent:
     sides, found = [side for side in (0, 1) if grid.has_choice(side)], []
     for done, side in enumerate(sides):
-        starts, share = _starts(problem, grid, hints), budget.part(1 / (len(sides) - done))
-        searched = find_opponent(grid, side, planner, starts, share)
-        gathering = gathering_opponent(grid, side, planner, searched.table, budget)
-        # The searched rule leaves many answers tied, and ties cost the bound about 1/n more.
-        found += [(searched, 1 / problem.n), (gathering, 0.0)]
-    return max(found, key=lambda pair: float(grid.distances(pair[0].table)) - pair[1])[0]
+        share = budget.part(1 / (len(sides) - done))
+        found.append(find_opponent(grid, side, planner, _starts(problem, grid, hints), share))
+    best = max(found, key=lambda opponent: float(grid.distances(opponent.table)))
+    if problem.has_one_coupling:
+        return best
+    starts = _starts(problem, grid, hints)
+    plain = gathering_opponent(grid, best.side, planner, best.table, starts, budget)
+    # The searched rule leaves many couplings tied, which costs its bound about 1/n more.
+    return plain if grid.distances(plain.table) > grid.distances(best.table) - 1 / grid.n else best
 
 
 def _starts(problem: Problem, grid: Grid, hints: list[Floats]) -> Iterator[Floats]:
@@ -94,7 +99,7 @@ def _rand_floor(
     def room() -> int:
         return affordable_directions(grid.n_cells, budget.left, 2, groups.planner.work)
 
-    directions = grid.directions(opponent.table, room())
+    directions = grid.directions(opponent.table, room(), opponent.side)
     while True:
         sources = groups.moments([picks.mean_costs(row) for row in directions], budget)
         added = groups.pick_noise(picks, directions, grid.disagree @ opponent.table, budget)

@@ -22,7 +22,7 @@ _FIRST_BARRIER, _LAST_BARRIER = 0.07, 2e-4
 _STEPS_PER_CHECK = 6
 _MEMORY = 5
 _PATIENCE = 8
-_WANTED_STEPS = 300
+_WANTED_STEPS, _MORE_STEPS_PER_CELL = 200, 5
 _LEAST_SLACK = 1e-3
 
 
@@ -50,7 +50,8 @@ def affordable_directions(n_cells: int, work: float, n_sources: int, work_each: 
 
     def total(count: int) -> float:
         rank = count // 2 * (n_sources - 1)
-        return count * work_each + _WANTED_STEPS * point_work(count + n_cells, n_cells, rank)
+        n_steps = _WANTED_STEPS + _MORE_STEPS_PER_CELL * n_cells
+        return count * work_each + n_steps * point_work(count + n_cells, n_cells, rank)
 
     return bisect(range(_MOST_DIRECTIONS), work, key=total)
 
