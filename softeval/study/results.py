@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from softeval.errors import InputError, some
+from softeval.escaping import printable
 from softeval.study.manifest import Record, measures_of, with_defaults
 from softeval.study.selection import RUN, selected
 from softeval.study.store import Store, slot_of
@@ -51,7 +52,7 @@ class Results:
             yield (
                 f"{len(failed.drop_duplicates(RUN))} of {len(self.fits)} runs failed in the "
                 f"fit or in a score; the first is {first['algorithm']!r} on {first['dataset']!r}: "
-                f"{first['message']}"
+                f"{printable(first['message'])}"
             )
         tied = self.cells[self.cells["message"].str.contains("ties decide the labels")]
         if len(tied):

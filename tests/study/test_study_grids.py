@@ -65,7 +65,7 @@ def test_every_point_is_in_the_sensitivity_table_and_figure(out):
     assert list(points["param_at"]) == [1.5, 5, 8.5] * 2
     assert list(points["value"]) == pytest.approx(expected)
     figure = (out / "figures" / "sensitivity.cut.at.svg").read_text("utf-8")
-    assert all(text in figure for text in ("RI &amp; co", "coverage", "early", "8.5"))
+    assert all(text in figure for text in ("RI &amp; co", "coverage", "early", ">at<"))
 
 
 def test_a_choice_by_the_labels_is_called_optimistic(out):
