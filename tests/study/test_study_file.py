@@ -14,6 +14,8 @@ from softeval.cli import main
 from softeval.cluster import CE3, RoughKMeans
 from softeval.study.plan import make_plan
 
+pytestmark = pytest.mark.usefixtures("without_figures")
+
 KMEANS = "sklearn.cluster.KMeans"
 
 

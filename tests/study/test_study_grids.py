@@ -35,11 +35,6 @@ def table(out, name):
     return pd.read_csv(out / "tables" / f"{name}.csv")
 
 
-@pytest.fixture
-def without_figures(monkeypatch):
-    monkeypatch.setattr("softeval.study.reporting.sensitivity_figures", lambda *given: [])
-
-
 @pytest.fixture(scope="module")
 def out(tmp_path_factory):
     folder = tmp_path_factory.mktemp("grid")

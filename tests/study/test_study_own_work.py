@@ -17,6 +17,8 @@ from softeval import study
 from softeval.cluster import RoughKMeans
 from softeval.study.dependencies import digest_of_uses
 
+pytestmark = pytest.mark.usefixtures("without_figures")
+
 X = np.array([[0.0], [1], [2], [3], [7], [8], [9], [10]])
 Y = np.repeat(["a", "b"], 4)
 ARRAYS = {"name": "line", "X": X, "y": Y}

@@ -13,6 +13,8 @@ from support import ROOT
 from softeval.study import load_dataset, run
 from softeval.study.plan import make_plan
 
+pytestmark = pytest.mark.usefixtures("without_figures")
+
 PAPER = json.loads((ROOT / "tests" / "data" / "tables.json").read_text())
 
 
@@ -34,8 +36,7 @@ def test_the_hrhs_paper_on_wine(example, tmp_path):
     assert (tmp_path / "figure_3.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_slides_with_a_folder_of_tables(example, tmp_path, monkeypatch):
-    monkeypatch.setattr("softeval.study.reporting.MAX_DIAGRAM_ALGORITHMS", 0)  # for speed
+def test_the_slides_with_a_folder_of_tables(example, tmp_path):
     X, classes = load_dataset("blobs", params={"n_objects": 60})
     pd.DataFrame(X, columns=["x", "y"]).assign(kind=classes.labels).to_csv(tmp_path / "own.csv")
     out = tmp_path / "out"
@@ -58,9 +59,7 @@ def test_the_example_studies_have_no_mistake(name, n_runs):
     assert len(make_plan(tomllib.loads(file.read_text()), file.parent).runs) == n_runs
 
 
-def test_the_paper_of_a_new_algorithm(tmp_path, monkeypatch):
-    monkeypatch.setattr("softeval.study.reporting.sensitivity_figures", lambda *given: [])
-    monkeypatch.setattr("softeval.study.reporting.MAX_DIAGRAM_ALGORITHMS", 0)  # both for speed
+def test_the_paper_of_a_new_algorithm(tmp_path):
     keys = runpy.run_path(ROOT / "examples" / "new_algorithm" / "paper.py")["STUDY"]
     keys |= {"seeds": 1, "datasets": keys["datasets"][1:2], "algorithms": keys["algorithms"][:2]}
     assert set(run(keys, tmp_path)["status"]) == {"ok"}

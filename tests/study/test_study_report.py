@@ -134,8 +134,8 @@ def test_an_estimate_never_passes_for_exact(tmp_path):
     assert r"$\approx$0.500" in (tmp_path / "tables" / "summary.means.tex").read_text()
 
 
-def test_the_page_opens_with_who_wins_and_whether_significantly(tmp_path, monkeypatch):
-    monkeypatch.setattr("softeval.study.reporting.MAX_DIAGRAM_ALGORITHMS", 0)  # for speed
+@pytest.mark.usefixtures("without_figures")
+def test_the_page_opens_with_who_wins_and_whether_significantly(tmp_path):
     for n_wrong in range(3):
         se.write(
             se.HardPartition([1] * n_wrong + [0] * (10 - n_wrong) + [1] * 10), tmp_path / "p.npz"

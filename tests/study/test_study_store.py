@@ -13,6 +13,8 @@ import softeval as se
 from softeval import study
 from softeval.study.fingerprints import seed_of
 
+pytestmark = pytest.mark.usefixtures("without_figures")
+
 VERSION_1 = ROOT / "tests" / "study" / "version_1"
 
 

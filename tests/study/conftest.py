@@ -1,0 +1,8 @@
+import pytest
+
+
+@pytest.fixture
+def without_figures(monkeypatch):
+    """Drawing takes most of the time of a small study."""
+    monkeypatch.setattr("softeval.study.reporting.sensitivity_figures", lambda *given: [])
+    monkeypatch.setattr("softeval.study.reporting.MAX_DIAGRAM_ALGORITHMS", 0)
