@@ -17,12 +17,14 @@ from sklearn.preprocessing import scale
 
 import softeval as se
 from softeval.cluster import EvidentialCMeans, FuzzyCMeans
+from softeval.testing import random_partition
 
 ROOT = Path(__file__).resolve().parent.parent
 LARGE = 100_000
 COPIES = 667
 
-Case = tuple[str, Any, Any, str]
+# A name, two partitions, and the options that differ from the defaults.
+Case = tuple[str, Any, Any, dict[str, Any]]
 
 
 def tiled(partition: Any) -> se.CredalPartition:
@@ -33,12 +35,12 @@ def tiled(partition: Any) -> se.CredalPartition:
 def iris_cases() -> Iterator[Case]:
     iris = {path.stem: se.read(path) for path in (ROOT / "examples" / "iris").glob("*.csv")}
     stored = json.loads((ROOT / "tests" / "data" / "cases.json").read_text())["partitions"]
-    iris["fuzzy, m = 1.5"] = se.FuzzyPartition(stored["iris_fcm_m15"]["memberships"])
-    iris["fuzzy, k = 4"] = se.FuzzyPartition(stored["iris_fcm_k4"]["memberships"])
+    iris["m=1.5"] = se.FuzzyPartition(stored["iris_fcm_m15"]["memberships"])
+    iris["k=4"] = se.FuzzyPartition(stored["iris_fcm_k4"]["memberships"])
     against_species = ["fuzzy", "rough", "three_way", "possibilistic", "credal"]
     uncertain = [
-        ("fuzzy", "fuzzy, m = 1.5"),
-        ("fuzzy", "fuzzy, k = 4"),
+        ("fuzzy", "m=1.5"),
+        ("fuzzy", "k=4"),
         ("fuzzy", "credal"),
         ("credal", "credal_outliers"),
     ]
@@ -48,10 +50,10 @@ def iris_cases() -> Iterator[Case]:
         ("rough", "credal"),
         *uncertain,
     ]
-    for base, (first, second) in product(["rand", "partition"], pairs):
-        yield f"iris: {first} against {second}", iris[first], iris[second], base
+    for options, (first, second) in product([{}, {"base": "partition"}], pairs):
+        yield f"iris: {first}, {second}", iris[first], iris[second], options
     for first, second in uncertain:
-        yield f"tiled: {first} against {second}", tiled(iris[first]), tiled(iris[second]), "rand"
+        yield f"tiled: {first}, {second}", tiled(iris[first]), tiled(iris[second]), {}
 
 
 def fitted_cases() -> Iterator[Case]:
@@ -70,14 +72,15 @@ def fitted_cases() -> Iterator[Case]:
             }
             for alpha in (1, 2):
                 model = EvidentialCMeans(k, alpha=alpha, focal_sets=sets, random_state=0)
-                fits[f"ECM {alpha}"] = model.fit(X).partition_
-            for first, second in [("FCM", "GMM"), ("FCM", "ECM 1"), ("ECM 1", "ECM 2")]:
+                fits[f"ECM{alpha}"] = model.fit(X).partition_
+            for first, second in [("FCM", "GMM"), ("FCM", "ECM1"), ("ECM1", "ECM2")]:
                 yield (
-                    f"{name}, k = {k}: {first} against {second}",
+                    f"{name} k={k}: {first}, {second}",
                     fits[first],
                     fits[second],
-                    "rand",
+                    {},
                 )
+    yield "the same", fits["ECM1"], fits["ECM2"], {"max_work": 20_000_000_000}
 
 
 def generated_cases(rng: np.random.Generator) -> Iterator[Case]:
@@ -91,33 +94,39 @@ def generated_cases(rng: np.random.Generator) -> Iterator[Case]:
     credal = [se.CredalPartition(near(1 << four, 16, pull), every_set) for pull in (0.5, 0.7)]
     fuzzy = [se.FuzzyPartition(near(four, 4, pull)) for pull in (0.5, 0.7)]
     unrelated = se.RoughPartition(rng.random((LARGE, 5)) < 0.5)
-    yield "100,000: labels against rough, k = 5", five, rough, "rand"
-    yield "100,000: labels against unrelated rough, k = 5", five, unrelated, "rand"
-    yield "100,000: labels against credal, 16 sets", four, credal[0], "rand"
-    yield "100,000: fuzzy against fuzzy, k = 4", *fuzzy, "rand"
-    yield "100,000: credal against credal, 16 sets", *credal, "rand"
+    yield "100,000: labels, rough k=5", five, rough, {}
+    yield "100,000: labels, unrelated rough k=5", five, unrelated, {}
+    yield "100,000: labels, credal, 16 sets", four, credal[0], {}
+    yield "100,000: fuzzy, fuzzy k=4", *fuzzy, {}
+    yield "100,000: credal, credal, 16 sets", *credal, {}
     degrees = se.PossibilisticPartition(rng.random((1000, 10)))
     yield (
-        "1,000: labels against random degrees, k = 10",
+        "1,000: labels, random degrees k=10",
         rng.integers(10, size=1000),
         degrees,
-        "rand",
+        {},
     )
     subsets = (np.arange(256)[:, None] >> np.arange(8)) & 1
     many = [se.CredalPartition(rng.dirichlet(np.ones(256), 500), subsets) for _ in range(2)]
-    yield "500: credal against credal, 256 sets", *many, "rand"
+    yield "500: credal, credal, 256 sets", *many, {}
+
+
+def compile_kernels(rng: np.random.Generator) -> None:
+    pair = [random_partition("credal", 2000, 3, rng=rng) for _ in range(2)]
+    se.transport(*pair, n_samples=2, max_work=1e9, rng=rng)
 
 
 def main() -> None:
     rng = np.random.default_rng(0)
     yardstick = timed(partial(pdist, rng.random((10_000, 8)), "cityblock"), 5)[0]
+    compile_kernels(np.random.default_rng(0))
     print(f"The time ratio is to SciPy's pdist of 10,000 x 8 values: {yardstick:.2f} s.")
-    print("\n| transport | base | d0 | d1 | widths | seconds | time ratio |")
-    print("|---|---|---|---|---|---:|---:|")
-    for name, first, second, base in chain(iris_cases(), fitted_cases(), generated_cases(rng)):
-        seconds, t = timed(partial(se.transport, first, second, base=base, rng=0))
+    print("\n| pair | d0 | d1 | widths | seconds | time ratio |\n|---|---|---|---|---:|---:|")
+    for name, first, second, options in chain(iris_cases(), fitted_cases(), generated_cases(rng)):
+        seconds, t = timed(partial(se.transport, first, second, rng=0, **options), 1)
         ends = t.d0_bounds, t.d1_bounds
-        d0, d1 = (f"{a:.4f}" if a == b else f"{a:.4f} to {b:.4f}" for a, b in ends)
-        widths = "exact" if t.exact else ", ".join(f"{b - a:.3f}" for a, b in ends)
-        times = f"{seconds:.2f} | {seconds / yardstick:.2f}"
-        print(f"| {name} | {base} | {d0} | {d1} | {widths} | {times} |", flush=True)
+        d0, d1 = (f"{a:.4f}" if a == b else f"{a:.4f}\N{EN DASH}{b:.4f}" for a, b in ends)
+        widths = "exact" if t.exact else "/".join(f"{b - a:.3f}" for a, b in ends)
+        label = ", ".join([name, *(f"`{key}={value!r}`" for key, value in options.items())])
+        times = f"{seconds:.1f} | {seconds / yardstick:.1f}"
+        print(f"| {label} | {d0} | {d1} | {widths} | {times} |", flush=True)

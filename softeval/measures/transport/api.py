@@ -53,9 +53,9 @@ def transport(
     confidence
         The least probability that all bounds hold, where they rest on random draws.
     tol
-        The width that is asked of the bounds, as far as draws and searches decide it.
+        The width that draws and searches aim for. Between two uncertain sides a gap can remain.
     max_work
-        The budget, in counted steps of roughly a nanosecond. Spending it widens the bounds.
+        The budget, in counted steps of roughly a nanosecond. A larger one narrows the bounds.
     n_samples
         The number of draws, in place of the one that ``tol`` and ``max_work`` would choose.
     rng
