@@ -18,9 +18,11 @@ from softeval.measures.transport.upper.coupling import Coupling, can_be_planned,
 
 # Each is a share of the work that is left when its turn comes.
 _FOR_COUPLING, _FOR_CEILINGS, _FOR_MOMENTS = 0.15, 0.36, 0.8
-_FOR_ANOTHER_COUPLING = 0.2
+_FOR_FIRST_DRAWS, _FOR_ANOTHER_COUPLING = 0.42, 0.2
 # What is set aside if draws may follow.
 _FOR_DRAWS = 0.65
+# About the share of `max_work` that a ceiling's program can get.
+_FOR_ONE_CEILING = 0.08
 # Draws that take less work than this are quicker than the moments.
 _QUICK_DRAWS, _QUICK_PER_OBJECT = 1e8, 2000
 # The shares of `tol` at which a search stops short of the other bound. Over couplings a gap is
@@ -50,14 +52,13 @@ def bound(problem: Problem) -> Answer:
 def _bound_one_coupling(problem: Problem) -> Answer:
     """By the moments where they apply, and by draws for any end that those leave too wide."""
     draws = Expectation(problem, None, problem.max_work)
-    grid = affordable_grid(problem) if _moments_beat_draws(problem, draws) else None
-    if grid is None:
+    if not _moments_beat_draws(problem, draws):
         return draws.bound(problem.alphas)
     budget = Budget(problem.max_work)
     share = budget.part(1 - _FOR_DRAWS)
     nearest = find_coupling(problem, 0.0, share.part(_FOR_COUPLING))
     gap = _GAP_WITH_ONE_COUPLING * problem.tol
-    floors, ceilings = _without_searches(problem, grid, nearest, share, gap)
+    floors, ceilings = _without_searches(problem, nearest, share, gap)
     ends = {
         a: c.at(a).within(floors.at(a), 1) for a, c in zip(problem.alphas, ceilings, strict=True)
     }
@@ -75,7 +76,13 @@ def _moments_beat_draws(problem: Problem, draws: Expectation) -> bool:
     is_greatest = problem.is_independent and not problem.has_hard_side
     if is_greatest or not isinstance(problem.base, Rand) or problem.n_samples:
         return False
-    return not draws.is_summed and draws.work > _QUICK_DRAWS + _QUICK_PER_OBJECT * problem.n
+    is_quick = draws.is_summed or draws.work <= _QUICK_DRAWS + _QUICK_PER_OBJECT * problem.n
+    return not is_quick and _grid_for_ceilings(problem) is not None
+
+
+def _grid_for_ceilings(problem: Problem) -> Grid | None:
+    """A program that runs out of work gives a higher ceiling than draws would."""
+    return affordable_grid(problem, _FOR_ONE_CEILING * problem.max_work, n_sources=1)
 
 
 def _bound_over_couplings(problem: Problem) -> Answer:
@@ -83,17 +90,18 @@ def _bound_over_couplings(problem: Problem) -> Answer:
     if len(problem.alphas) > 1 and not problem.is_ambiguous:  # every alpha has the same value
         answer = _bound_over_couplings(replace(problem, alphas=(0.0,)))
         return answer._replace(brackets=answer.brackets * len(problem.alphas))
-    budget, grid, nearest = Budget(problem.max_work), affordable_grid(problem), None
+    budget, nearest = Budget(problem.max_work), None
     if can_be_planned(problem):
         nearest = find_coupling(problem, 0.0, budget.part(_FOR_COUPLING))
-    needs_draws = _needs_draws(problem, grid, nearest)
+    needs_draws = _needs_draws(problem, nearest)
     share, gap = budget.part(1 - _FOR_DRAWS * needs_draws), _GAP_OVER_COUPLINGS * problem.tol
-    floors, ceilings = _without_searches(problem, grid, nearest, share, gap)
+    floors, ceilings = _without_searches(problem, nearest, share, gap)
     brackets, is_sampled = [], floors.is_sampled
-    for done, (alpha, found) in enumerate(zip(problem.alphas, ceilings, strict=True)):
+    for alpha, found in zip(problem.alphas, ceilings, strict=True):
         best = Answer([found.at(alpha)], "bounds", found.is_sampled)
         if needs_draws:
-            drawn = _drawn_ceiling(problem, nearest, alpha, budget.part(1 / (len(ceilings) - done)))
+            share = budget if alpha == problem.alphas[-1] else budget.part(_FOR_FIRST_DRAWS)
+            drawn = _drawn_ceiling(problem, nearest, alpha, share)
             best = min(drawn, best, key=lambda answer: answer.brackets[0].high)
         _, value, high = best.brackets[0]
         brackets.append(Bracket(0.0, value, high).within(floors.at(alpha), high))
@@ -112,7 +120,7 @@ def _drawn_ceiling(
     return draws.bound((alpha,))
 
 
-def _needs_draws(problem: Problem, grid: Grid | None, nearest: Coupling | None) -> bool:
+def _needs_draws(problem: Problem, nearest: Coupling | None) -> bool:
     """Whether a search for each draw can lower the ceilings."""
     if nearest is None or not isinstance(problem.base, Rand):
         return True
@@ -120,11 +128,11 @@ def _needs_draws(problem: Problem, grid: Grid | None, nearest: Coupling | None) 
         return False  # the ceiling is the exact cost of its coupling
     # Such searches gain about one object's share, and chance then takes back half of `tol`.
     is_small = problem.n * problem.tol < 1 or Lottery(nearest.plans).has_at_most(FEW_OUTCOMES)
-    return not grid or is_small or problem.n_samples is not None
+    return is_small or problem.n_samples is not None or _grid_for_ceilings(problem) is None
 
 
 def _without_searches(
-    problem: Problem, grid: Grid | None, nearest: Coupling | None, budget: Budget, gap: float
+    problem: Problem, nearest: Coupling | None, budget: Budget, gap: float
 ) -> tuple[Floors, list[Ceiling]]:
     """All bounds that need no search for each draw. They may stop within ``gap`` of each other."""
     floors, alphas = Floors(0.0, 0.0), problem.alphas
@@ -133,8 +141,10 @@ def _without_searches(
     risk, share = _RISK_FOR_CEILINGS * (1 - problem.confidence), budget.part(_FOR_CEILINGS)
     # The searches would turn a last digit that depends on the thread count into another result.
     with threadpool_limits(1, user_api="blas"):
+        grid = _grid_for_ceilings(problem)
         ceilings = [ceiling(problem, grid, nearest, a, share, risk, gap / 2) for a in alphas]
         enough = Floors(ceilings[0].least.high - gap, ceilings[-1].far.high - gap)
+        grid = affordable_grid(problem, budget.left, n_sources=2)
         if grid and nearest:
             hints = [*ceilings[-1].hints, nearest.costs]
             floors = moment_floors(problem, grid, hints, budget.part(_FOR_MOMENTS), enough)

@@ -77,13 +77,13 @@ def test_the_bounds_contain_the_exact_value_and_are_close_to_it(rng):
         base = ["rand", "partition", "rand", "rand", "jaccard", "rand", "rand", "vi"][case % 8]
         problem = enumerable_problem(rng, base)
         exact = exact_ends(problem)
-        low, high = unclipped_bounds(problem, rng.choice([3e7, 1e8, 2e8]))
+        low, high = unclipped_bounds(problem, rng.choice([5e7, 2e8, 4e8]))
         assert (low <= exact + 1e-13).all(), (case, low, exact)
         assert (exact <= high + 1e-13).all(), (case, high, exact)
         if base == "rand" and problem.n >= 20:
             gaps.append(np.array([exact - low, high - exact]) * problem.n)
     # One object moves the distance by up to 2/n, so loose bounds would have proved little.
-    assert np.median(gaps, axis=0).max() < 0.2
+    assert np.quantile(gaps, 0.3, axis=0).max() < 0.1
 
 
 # What a faulty search might hand in, made from the multipliers and the guess of a sound one.

@@ -108,7 +108,7 @@ def sampling_reach(problem: Problem, lottery: Lottery, risk: float) -> float:
 
     The same holds for too high.
     """
-    n_random = len(np.unique(lottery.random_rows % problem.n))
+    n_random = np.count_nonzero(np.bincount(lottery.random_rows % problem.n))
     hard = [side for side in (problem.first, problem.second) if side.form.is_hard]
     together = pairs_together(hard[0].first_draw().labels) if hard else 0
     step = problem.base.step(together)

@@ -17,6 +17,8 @@ from softeval.partitions.hard import HardPartition
 _ENDS = (0.0, 1.0)
 _PILOT_DRAWS = 8
 _PILOT_SHARE = 0.3
+# One draw for each of the six pilots and the two bounds.
+_LEAST_WORK_PER_OBJECT = 2000
 
 
 def anchor_floor(
@@ -27,6 +29,8 @@ def anchor_floor(
     The pilot only picks the anchor; the bound comes from fresh draws.
     """
     sides, work = (problem.first, problem.second), budget.left
+    if work < _LEAST_WORK_PER_OBJECT * problem.n:
+        return 0.0, False
     one_cluster = HardPartition(np.zeros(problem.n, dtype=np.int64))
     problem = replace(problem, confidence=1 - risk)
     anchors = [

@@ -35,12 +35,12 @@ class Proof(NamedTuple):
     tables: Floats
 
 
-def affordable_grid(problem: Problem) -> Grid | None:
-    """The grid, if the clusters and focal sets are few enough for a program within the budget."""
+def affordable_grid(problem: Problem, work: float, n_sources: int) -> Grid | None:
+    """The grid, if the clusters and focal sets are few enough for a program within this work."""
     first, second = problem.first, problem.second
     n_cells = n_labels(first) * n_labels(second)
     is_small = 1 < n_cells <= _MOST_CELLS and first.n_sets * second.n_sets <= _MOST_SET_PAIRS
-    if is_small and affordable_directions(n_cells, problem.max_work / 2, 2) > n_cells:
+    if is_small and affordable_directions(n_cells, work, n_sources) > n_cells:
         return Grid(first, second)
     return None
 
