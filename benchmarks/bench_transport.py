@@ -33,11 +33,12 @@ def tiled(partition: Any) -> se.CredalPartition:
 
 
 def iris_cases() -> Iterator[Case]:
-    iris = {path.stem: se.read(path) for path in (ROOT / "examples" / "iris").glob("*.csv")}
+    against_species = ["fuzzy", "rough", "three_way", "possibilistic", "credal"]
+    files = ["species", "credal_outliers", *against_species]
+    iris = {name: se.read(ROOT / "examples" / "iris" / f"{name}.csv") for name in files}
     stored = json.loads((ROOT / "tests" / "data" / "cases.json").read_text())["partitions"]
     iris["m=1.5"] = se.FuzzyPartition(stored["iris_fcm_m15"]["memberships"])
     iris["k=4"] = se.FuzzyPartition(stored["iris_fcm_k4"]["memberships"])
-    against_species = ["fuzzy", "rough", "three_way", "possibilistic", "credal"]
     uncertain = [
         ("fuzzy", "m=1.5"),
         ("fuzzy", "k=4"),

@@ -7,6 +7,7 @@ import numpy as np
 
 from softeval.arrays import Floats, Ints, Sparse, from_lengths
 from softeval.measures.transport.budget import Budget
+from softeval.measures.transport.ground.bases import Moves
 from softeval.measures.transport.ground.guides import label_costs, starting_costs, table_shape
 from softeval.measures.transport.problem import Problem
 from softeval.measures.transport.sides import Side
@@ -81,7 +82,9 @@ def _learn_costs(problem: Problem, alpha: float, everyone: Planner, budget: Budg
 
     def starts() -> Iterator[Floats]:
         yield from first_costs(problem, sample, _MOST_STARTS)
-        for _ in range(_MOST_SHAKES):
+        # The costs of the partition base must stay those of a matching, and for alpha > 0 the score
+        # is too rough to tell close results apart.
+        for _ in range(0 if alpha > 0 or isinstance(base, Moves) else _MOST_SHAKES):
             yield best_costs + np.ptp(best_costs) * problem.rng.random(shape)
 
     for costs in starts():
