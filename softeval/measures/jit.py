@@ -105,11 +105,6 @@ class _Kernel:
                 except RuntimeError:  # there is no folder for a cache
                     self._compiled = compile_()(self._function)
 
-    @property
-    def _numba_type_(self) -> Any:
-        self._set_up()
-        return self._compiled._numba_type_
-
 
 def _announcing_if_slow(compile_and_run: Callable[[], Any]) -> Any:
     """numba reports each step of a compilation, and none where it loads from its cache."""
