@@ -39,14 +39,21 @@ def by_turns(*jobs: Callable[[], Any]) -> list[float]:
     return list(np.min([[timed(job, 1)[0] for job in jobs] for _ in range(TURNS)], axis=0))
 
 
+def read_csv(path: Path, storage: str, options: dict[str, Any]) -> pd.DataFrame:
+    """Where PyArrow is installed, pandas keeps words in it and builds no Python strings."""
+    with pd.option_context("mode.string_storage", storage):
+        return pd.read_csv(path, **options)
+
+
 def against_pandas(folder: Path, rng: np.random.Generator) -> None:
     print(f"A CSV file of {N:,} rows, against pandas {pd.__version__}:\n")
-    print("| file | `read` | `pandas.read_csv` | ratio |\n|---|---:|---:|---:|")
+    print("| file | seconds | ratio | to pandas with Arrow |\n|---|---:|---:|---:|")
     path = folder / "table.csv"
     for name, table, options in tables(rng):
         table.to_csv(path, index=False, **options)
-        ours, theirs = by_turns(partial(se.read, path), partial(pd.read_csv, path, **options))
-        print(f"| {name} | {ours:.3f} s | {theirs:.3f} s | {ours / theirs:.2f} |", flush=True)
+        peers = (partial(read_csv, path, storage, options) for storage in ("python", "pyarrow"))
+        ours, plain, arrow = by_turns(partial(se.read, path), *peers)
+        print(f"| {name} | {ours:.2f} | {ours / plain:.1f} | {ours / arrow:.1f} |", flush=True)
 
 
 def ten_million(folder: Path, rng: np.random.Generator) -> None:

@@ -13,6 +13,7 @@ from softeval.inputs.tables.cells import is_word, looks_numeric
 from softeval.inputs.tables.header_row import NOISE_LABELS, is_usual_name
 from softeval.inputs.tables.headers import joined_name
 from softeval.partitions.base import Partition
+from softeval.partitions.fuzzy import FuzzyPartition
 from softeval.partitions.hard import HardPartition
 
 # With fewer objects, any shape is ordinary.
@@ -57,7 +58,7 @@ def _are_singletons(partition: HardPartition) -> bool:
 
 
 def _sizes(partition: HardPartition) -> Any:
-    return np.bincount(partition.labels + 1, minlength=partition.n_clusters + 1)[1:]
+    return np.bincount(partition._rows["codes"] + 1, minlength=partition.n_clusters + 1)[1:]
 
 
 def _is_no_tall_matrix(partition: Partition) -> bool:
@@ -98,8 +99,8 @@ def _oddities(partition: Partition) -> Iterator[tuple[int, str]]:
             is_summary = _SUMMARY.fullmatch(name) and partition.kind != "hard"
             if is_summary or (are_numbered and not re.search(r"\d", name)):
                 yield row, f"its id is {shown(name)}"
-    if partition.kind == "fuzzy" and n >= _FEWEST_OBJECTS:
-        mass = partition._form.mass
+    if isinstance(partition, FuzzyPartition) and n >= _FEWEST_OBJECTS:
+        mass = partition._rows["weights"]
         mean, (first, last) = column_sums(mass) / n, mass[[0, n - 1]].toarray()
         if np.abs(last - mean).max() < 1e-4 < 0.01 < np.abs(first - mean).max():
             yield n - 1, "it holds their mean"
@@ -109,7 +110,8 @@ def _odd_labels(partition: HardPartition) -> Iterator[tuple[int, str]]:
     """A lone word among numbers, a mark for a gap, or an unusual label at either end."""
     if not any(isinstance(name, str) for name in partition.clusters[:1] + partition.clusters[-1:]):
         return
-    names, sizes, labels = list(map(str, partition.clusters)), _sizes(partition), partition.labels
+    names, sizes = list(map(str, partition.clusters)), _sizes(partition)
+    labels = partition._rows["codes"]
     words = [place for place, name in enumerate(names) if is_word(name)]
     has_numbers = sum(map(looks_numeric, names)) > 1
     lone = {p for p in words if has_numbers and sizes[p] == 1}

@@ -65,7 +65,7 @@ def _parse(
         "dtype": dict(enumerate(types)),
         "names": range(len(types)),
         "index_col": False,
-        "skipinitialspace": True,
+        "skipinitialspace": data.find(b" ", len(above)) >= 0,  # it slows pandas by half
         "na_filter": False,
         "compression": None,
     }

@@ -98,7 +98,7 @@ def could_be_members(lists: Iterable[Any]) -> bool:
 
 def from_rows(rows: Sequence[Any], ids: Any) -> Draft | None:
     """For each object a set of clusters, a dict of weights or (cluster, weight) pairs, if so."""
-    first = next((row for row in rows if not is_missing(row)), None)
+    first = next((rows[i] for i in range(len(rows)) if not is_missing(rows[i])), None)
     if not isinstance(first, Set | Mapping | list | tuple):
         return None
     present = [row for row in rows if not is_missing(row)]

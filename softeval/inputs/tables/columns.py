@@ -64,7 +64,7 @@ class Column:
 
     @cached_property
     def is_empty(self) -> bool:
-        return all(map(is_missing, self.values))
+        return is_missing(self.values[0]) and all(map(is_missing, self.values))
 
     @property
     def as_names(self) -> Any:

@@ -11,7 +11,6 @@ from softeval.arrays import (
     compress,
     row_lengths,
     row_sums,
-    scale_rows,
     with_data,
 )
 from softeval.errors import check_flag
@@ -22,18 +21,20 @@ _FLOAT32 = 1e-5
 # Past these, rounding cannot be told from a mistake or from another kind of partition.
 _FEWEST_DIGITS = 2
 _LARGEST_MISS = 0.05
+_BLOCK = 2**14  # values that fit the processor's cache
 
 
-def sums_to_one(weights: Sparse) -> Bools:
+def sums_to_one(weights: Sparse, sums: Floats | None = None) -> Bools:
     """Which rows miss 1 by no more than float32 or the matrix's own rounding explains.
 
-    This is the only place that decides it.
+    This is the only place that decides it. ``sums`` are the row sums, if they are at hand.
     """
-    miss = row_sums(weights) - 1
-    close: Bools = np.abs(miss) <= _FLOAT32
+    miss = (row_sums(weights) if sums is None else sums) - 1
+    size = np.abs(miss)
+    close: Bools = size <= _FLOAT32
     for slack in (_slack_of_decimals, _slack_of_digits, _slack_of_half_precision):
         if not close.all():
-            close |= np.abs(miss) < np.minimum(slack(weights, miss), _LARGEST_MISS) - EXACT
+            close |= size < np.minimum(slack(weights, miss), _LARGEST_MISS) - EXACT
     return close
 
 
@@ -65,20 +66,19 @@ def _slack_of_half_precision(weights: Sparse, _: Floats) -> Any:
 def _half_step(values: Floats) -> float:
     """Half the coarsest decimal step that all the values lie on, or 0."""
     for decimals in range(_FEWEST_DIGITS, 7):
-        if _have_decimals(values[:100], decimals) and _have_decimals(values, decimals):
+        if _have_decimals(values, decimals):
             return 0.5 * 10.0**-decimals
     return 0.0
 
 
 def _have_decimals(values: Floats, decimals: int) -> bool:
+    blocks = (values[start : start + _BLOCK] for start in range(0, len(values), _BLOCK))
     with np.errstate(all="ignore"):
-        gaps = values.round(decimals)
-        gaps -= values
-    return bool(gaps.max(initial=0) <= 1e-7 and gaps.min(initial=0) >= -1e-7)
+        return all(np.abs(block.round(decimals) - block).max() <= 1e-7 for block in blocks)
 
 
 def unit_rows(matrix: Matrix, normalize: bool, way_out: str) -> Sparse:
-    """The weights with every row summing to 1."""
+    """The weights, rescaled in place so that every row sums to 1."""
     check_flag("normalize", normalize)
     sums = row_sums(matrix.values)
     if max(sums.max() - 1, 1 - sums.min()) <= EXACT:
@@ -87,6 +87,11 @@ def unit_rows(matrix: Matrix, normalize: bool, way_out: str) -> Sparse:
         unusable = (sums == 0) | np.isinf(sums)
         matrix.refuse_sums(unusable, sums, ", so it cannot be rescaled; correct or drop it")
     else:
-        matrix.refuse_sums(~sums_to_one(matrix.values), sums, f", not 1; {way_out}")
+        matrix.refuse_sums(~sums_to_one(matrix.values, sums), sums, f", not 1; {way_out}")
     # Rows that are right stay bit for bit as they are, so that files round-trip.
-    return scale_rows(matrix.values, np.where(np.abs(sums - 1) > EXACT, sums, 1.0))
+    sums[(sums >= 1 - EXACT) & (sums <= 1 + EXACT)] = 1
+    weights = matrix.values
+    weights.data /= np.repeat(sums, row_lengths(weights))
+    if normalize:  # a large sum can round a tiny weight to 0
+        weights.eliminate_zeros()
+    return weights
