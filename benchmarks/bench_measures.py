@@ -1,10 +1,7 @@
 """Each measure beside another implementation or a yardstick, from plain NumPy arrays."""
 
-import subprocess
-import sys
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +12,6 @@ from sklearn import metrics
 
 import softeval as se
 
-IRIS = Path(__file__).resolve().parent.parent / "examples" / "iris"
 MILLION = 1_000_000
 HEADER = "| work | seconds | beside | time ratio | peak MB |\n|---|---:|---|---:|---:|"
 EVERY_SET = (np.arange(8)[:, None] >> np.arange(3)) & 1
@@ -123,24 +119,11 @@ def against_labels(rng: np.random.Generator) -> None:
         row(f"adjusted, hard against hard, n = 1,000,000, k = {k:,}", job, *peer, agree=True)
 
 
-def command_line() -> None:
-    def python(*arguments: str) -> Job:
-        command = [sys.executable, *arguments]
-        return partial(subprocess.run, command, cwd=IRIS, check=True, capture_output=True)
-
-    yardstick = "import sklearn.metrics", python("-c", "import sklearn.metrics")
-    for first, second in ("species", "fuzzy"), ("fuzzy", "credal"):
-        files = f"{first}.csv", f"{second}.csv"
-        job = python("-m", "softeval", "compare", *files, "-m", "rand_index")
-        row(f"softeval compare on iris, {first} against {second}", job, *yardstick, memory=False)
-
-
 def main() -> None:
     rng = np.random.default_rng(0)
     print(HEADER)
     pairs_per_second = soft_against_soft(rng)
     against_labels(rng)
-    command_line()
     # A minimum and an addition for each of 16 clusters, and 10 more for the three counts.
     rate, peak = 42 * pairs_per_second, operations_per_second()
     print(f"\nThe HRHS loop: {pairs_per_second / 1e9:.2f} billion pairs a second, which is")
