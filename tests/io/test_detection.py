@@ -21,7 +21,7 @@ def tally(scratch_registry):
     ("content", "name", "options"),
     [
         (b"TALLY\n||| |\n| |\n| |||", "p.csv", {}),
-        (gzip.compress(b"TALLY\n||| |\n| |\n| |||"), "p", {}),
+        (gzip.compress(b"TALLY\n||| |\n| |\n| |||", mtime=0), "p", {}),
         (b"||| |\n| |\n| |||", "p.TALLY", {}),
         (b"||| |\n| |\n| |||", "p.txt", {"format": "tally"}),
     ],
