@@ -8,9 +8,14 @@ from itertools import product
 import definitions
 import numpy as np
 import pytest
+from sklearn.datasets import load_breast_cancer
+from sklearn.decomposition import PCA
+from sklearn.mixture import GaussianMixture
+from sklearn.preprocessing import scale
 from support import IRIS, KIND_PAIRS, all_sets, contains, draw, repeated, stored, widths
 
 import softeval as se
+from softeval.cluster import FuzzyCMeans
 from softeval.measures.transport.budget import Budget
 from softeval.measures.transport.ground import moves
 from softeval.measures.transport.ground.bases import choose_base, pairs_together
@@ -201,9 +206,17 @@ def test_credal_iris(rng):
 
 def test_a_larger_budget_buys_tighter_bounds():
     pair = stored("iris_fcm"), stored("iris_ecm")
-    found = np.array([widths(se.transport(*pair, max_work=w, rng=0)) for w in (3e7, 3e8, 2e9)])
+    found = np.array([widths(se.transport(*pair, max_work=w, rng=0)) for w in (3e7, 1e9, 5e9)])
     assert (np.diff(found, axis=0) < 0).all()
     assert (found[-1] < [0.02, 0.045]).all()
+
+
+def test_a_long_search_on_two_clusters_keeps_what_a_short_one_proves():
+    X = PCA(4, svd_solver="full").fit_transform(scale(load_breast_cancer().data))
+    mixture = GaussianMixture(2, random_state=0).fit(X)
+    pair = FuzzyCMeans(2, random_state=0).fit(X), mixture.predict_proba(X)
+    short, long = (widths(se.transport(*pair, max_work=w, rng=0))[0] for w in (1e8, 1e9))
+    assert long < short + 1e-4 < 0.01
 
 
 def test_moments_against_labels_agree_with_draws(rng):

@@ -103,6 +103,8 @@ def _climb(dual: Dual, multipliers: Floats, barrier: float, budget: Budget) -> t
     values = [point.value]
     step = 0.1 * scales * slope
     while budget.left > 0 and len(values) <= 4 * _STEPS_PER_STAGE:
+        # Rounding makes steps lopsided, and the climb would then gain what no proof can keep.
+        step = (step + step.T) / 2
         trial = np.square(roots + step)
         reached = dual.at(trial, barrier)
         budget.spend(dual.work if reached else dual.work / 4)
