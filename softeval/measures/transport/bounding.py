@@ -148,7 +148,9 @@ def _without_searches(
         if grid and nearest:
             hints = [*ceilings[-1].hints, nearest.costs]
             floors = moment_floors(problem, grid, hints, budget.part(_FOR_MOMENTS), enough)
-    if not problem.has_one_coupling and (floors.d0 < enough.d0 or floors.d1 < enough.d1):
+    # Even under a tiny ceiling, a floor above 0 shows that the partitions differ.
+    is_low = floors.d0 < enough.d0 or floors.d1 < enough.d1 or floors.d1 == 0
+    if is_low and not problem.has_one_coupling:
         floors = simple_floors(problem, budget, floors)
     return floors, ceilings
 
