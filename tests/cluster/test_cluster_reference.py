@@ -145,4 +145,5 @@ def test_reference_case(case):
 
 def test_the_cases_cover_every_clusterer():
     covered = {type(MODELS[case["algorithm"]]()).__name__ for case in CASES}
-    assert covered == set(cluster.__all__)
+    # test_cluster_peaks.py has the cases of the density peaks.
+    assert covered == set(cluster.__all__) - {"ThreeWayDensityPeaks"}

@@ -234,5 +234,5 @@ def test_a_plain_table_stays_one(text, options, saved):
 
 
 def test_the_manual_lists_every_format():
-    page = Path(ROOT, "docs", "formats.md").read_text()
+    page = Path(ROOT, "docs", "files.md").read_text()
     assert [name for name in se.list_formats() if f"`{name}`" not in page] == []
