@@ -51,9 +51,13 @@ class Forecast:
 
     def __init__(self, total: float, advice: str) -> None:
         self._total, self._advice = total, advice
-        self._began, self._done = time.monotonic(), 0.0
+        self._began: float | None = None
+        self._done = 0.0
 
     def add(self, work: float) -> None:
+        if self._began is None:  # the first piece may have waited for the compiler
+            self._began = time.monotonic()
+            return
         self._done += work
         seconds = time.monotonic() - self._began
         if self._advice and self._done and seconds >= _SECONDS_TO_JUDGE:

@@ -104,10 +104,11 @@ def test_a_kernel_that_is_used_much_is_compiled_after_all(monkeypatch):
     assert kernel._compiled.signatures
 
 
-def test_a_long_job_foretells_its_length(monkeypatch):
-    clock = iter([0.0, 1.0, 3.0, 6.0])
+def test_a_long_job_foretells_its_length_whatever_its_first_piece_took(monkeypatch):
+    clock = iter([100.0, 101.0, 103.0, 106.0])
     monkeypatch.setattr(time, "monotonic", lambda: next(clock))
     forecast = progress.Forecast(total=600, advice="sample")
+    forecast.add(1)
     forecast.add(1)
     with pytest.warns(se.SoftevalWarning, match="about 15 min; sample"):
         forecast.add(1)
@@ -117,6 +118,7 @@ def test_a_long_job_foretells_its_length(monkeypatch):
 def test_the_loop_over_pairs_names_the_quick_ways(monkeypatch, capsys):
     monkeypatch.setattr(progress, "_SECONDS_TO_JUDGE", 0)
     monkeypatch.setattr(progress, "_MINUTES_TO_WARN_OF", 0)
+    monkeypatch.setattr("softeval.measures.pairs.loop._MOST_ROWS", 64)
     fuzzy = str(ROOT / "examples/iris/fuzzy.csv")
     assert main(["compare", fuzzy, fuzzy, "-m", "rand_index"]) == 0
     assert "estimate" in (notice := capsys.readouterr().err)
