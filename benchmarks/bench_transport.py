@@ -71,16 +71,12 @@ def fitted_cases() -> Iterator[Case]:
                 "FCM": FuzzyCMeans(k, random_state=0).fit(X).partition_,
                 "GMM": GaussianMixture(k, random_state=0).fit(X).predict_proba(X),
             }
-            for alpha in (1, 2):
+            for alpha in (0.5, 1, 2):
                 model = EvidentialCMeans(k, alpha=alpha, focal_sets=sets, random_state=0)
                 fits[f"ECM{alpha}"] = model.fit(X).partition_
-            for first, second in [("FCM", "GMM"), ("FCM", "ECM1"), ("ECM1", "ECM2")]:
-                yield (
-                    f"{name} k={k}: {first}, {second}",
-                    fits[first],
-                    fits[second],
-                    {},
-                )
+            vague = [("ECM0.5", "ECM2")] if k == 4 else []
+            for first, second in [("FCM", "GMM"), ("FCM", "ECM1"), ("ECM1", "ECM2"), *vague]:
+                yield f"{name} k={k}: {first}, {second}", fits[first], fits[second], {}
     yield "the same", fits["ECM1"], fits["ECM2"], {"max_work": 20_000_000_000}
 
 
@@ -101,12 +97,7 @@ def generated_cases(rng: np.random.Generator) -> Iterator[Case]:
     yield "100,000: fuzzy, fuzzy k=4", *fuzzy, {}
     yield "100,000: credal, credal, 16 sets", *credal, {}
     degrees = se.PossibilisticPartition(rng.random((1000, 10)))
-    yield (
-        "1,000: labels, random degrees k=10",
-        rng.integers(10, size=1000),
-        degrees,
-        {},
-    )
+    yield "1,000: labels, random degrees k=10", rng.integers(10, size=1000), degrees, {}
     subsets = (np.arange(256)[:, None] >> np.arange(8)) & 1
     many = [se.CredalPartition(rng.dirichlet(np.ones(256), 500), subsets) for _ in range(2)]
     yield "500: credal, credal, 256 sets", *many, {}
