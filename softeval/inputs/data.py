@@ -74,9 +74,11 @@ class Data:
 
 def _looks_like_distances(values: Floats) -> bool:
     n_rows, n_columns = values.shape
-    if n_rows != n_columns or n_rows < 3 or np.abs(values.diagonal()).max() > 1e-9:
+    if n_rows != n_columns or n_rows < 3:
         return False
-    return bool(values[0].any() and np.allclose(values[0], values[:, 0]))
+    rounding = 1e-5 * np.abs(values[0]).max()
+    has_zero_diagonal = np.abs(values.diagonal()).max() < rounding
+    return bool(has_zero_diagonal and np.allclose(values[0], values[:, 0], atol=rounding))
 
 
 def is_precomputed(options: Mapping[str, Any]) -> bool:

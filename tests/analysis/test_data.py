@@ -6,6 +6,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 from sklearn import metrics
 from sklearn.cluster import DBSCAN, KMeans
 from sklearn.datasets import make_blobs
@@ -76,12 +77,12 @@ def test_features_and_distances_follow_a_region(region, width, rng):
     expected, rough = metrics.silhouette_score(X[rows], labels), se.RoughPartition(upper, ids=IDS)
     assert width(X, rough, region=region) == close(expected)
     shuffled = mixed(FRAME)
-    distances = pd.DataFrame(metrics.pairwise_distances(shuffled), shuffled.index, shuffled.index)
+    distances = pd.DataFrame(cdist(shuffled, shuffled), shuffled.index, shuffled.index)
     assert width(distances, rough, "precomputed", region=region) == pytest.approx(expected)
     with pytest.raises(se.InputError, match="another order than its rows"):
         width(distances[IDS], rough, metric="precomputed")
     with pytest.warns(se.SoftevalWarning, match="looks like the distances"):
-        width(distances, rough)
+        width(distances + 1e-7, rough)  # distances from dot products miss 0 by so much
     with pytest.raises(se.InputError, match="not 45 x 2"):
         width(X, rough, metric="precomputed")
 

@@ -29,7 +29,8 @@ TAGGED = {
     "spectral": (SPECTRAL, AFFINITIES),
     "sparse affinities": (SPECTRAL, sparse.csr_matrix(AFFINITIES)),
     "neighbours": (
-        clone(SPECTRAL).set_params(affinity="precomputed_nearest_neighbors", n_neighbors=6),
+        # With fewer neighbours, older versions of ARPACK miss one of the graph's components.
+        clone(SPECTRAL).set_params(affinity="precomputed_nearest_neighbors", n_neighbors=10),
         D,
     ),
     "exemplars": (cluster.AffinityPropagation(affinity="precomputed", random_state=0), -D),
