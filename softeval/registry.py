@@ -157,18 +157,19 @@ class Table(Generic[T]):
             warn(message)
 
 
-def _is_ours(function: Callable[..., Any]) -> bool:
-    return str(getattr(function, "__module__", "")).startswith("softeval.")
+def is_ours(code: Callable[..., Any]) -> bool:
+    """Whether a function or a class is softeval's own, and not a plugin's."""
+    return str(getattr(code, "__module__", "")).startswith("softeval.")
 
 
 KINDS: Table[type[Any]] = Table("kind", "softeval.kinds", _KIND_ALIASES)
 MEASURES: Table[MeasureInfo] = Table(
     "measure",
     "softeval.measures",
-    gives_way=lambda info: info.name not in _FIRST_MEASURES and _is_ours(info.function),
+    gives_way=lambda info: info.name not in _FIRST_MEASURES and is_ours(info.function),
 )
 FORMATS: Table[FormatInfo] = Table(
-    "format", "softeval.formats", gives_way=lambda info: _is_ours(info.parse)
+    "format", "softeval.formats", gives_way=lambda info: is_ours(info.parse)
 )
 
 

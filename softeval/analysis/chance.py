@@ -17,9 +17,10 @@ from softeval.analysis.requests import (
     only_cell,
     request_and_data,
 )
-from softeval.analysis.resampling import own_generator, repeated
+from softeval.analysis.resampling import repeated
 from softeval.arrays import Floats, Ints
 from softeval.errors import check_count
+from softeval.measures.drawing import own_generator
 from softeval.results import Bounds, Estimate, as_estimate, value_of
 
 SHUFFLES = 999

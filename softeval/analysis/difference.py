@@ -14,10 +14,11 @@ import numpy as np
 from softeval.analysis.cases import Case, aligned_case, checked_data
 from softeval.analysis.margins import margins
 from softeval.analysis.requests import Measure, blaming, one_seed, only_cell, request_and_data
-from softeval.analysis.resampling import own_generator, repeated
+from softeval.analysis.resampling import repeated
 from softeval.arrays import Floats, Ints
 from softeval.errors import InputError, check_count, check_share, held_warnings, warn
 from softeval.inputs.conversion import as_partition
+from softeval.measures.drawing import own_generator
 from softeval.results import Estimate, as_estimate, value_of
 
 _FEWEST_OBJECTS = 4

@@ -17,6 +17,7 @@ from softeval.errors import InputError, warn
 from softeval.inputs.conversion import as_partition
 from softeval.inputs.objects.models import keeps_soft_result, predictor_of
 from softeval.partitions.base import Partition
+from softeval.registry import is_ours
 
 _MAX_MESSAGE = 1000
 
@@ -49,7 +50,7 @@ def fitted_partition(model: Any, X: Any, options: Mapping[str, Any]) -> Partitio
     if partition.n_objects != count_rows(X):
         raise InputError(f"the fit has {partition.n_objects} objects and the data {count_rows(X)}")
     # The class of a plugin's kind may not survive the trip from a worker.
-    return partition if type(partition).__module__.startswith("softeval.") else partition._form
+    return partition if is_ours(type(partition)) else partition._form
 
 
 def _partition_of(model: Any, X: Any, options: Mapping[str, Any]) -> Partition:

@@ -27,8 +27,3 @@ def repeated(
     if troubles:
         warn(f"{len(troubles):,} of {count:,} {noun} gave a warning, such as: {troubles[0]}")
     return np.array(rows, dtype=np.float64)
-
-
-def own_generator(seed: int) -> np.random.Generator:
-    """A stream apart from the one that the measure, or the user's data, got from this seed."""
-    return np.random.default_rng(seed).spawn(1)[0]

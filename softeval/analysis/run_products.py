@@ -127,9 +127,7 @@ class RunProducts:
         )
         gains = (picks @ self.gains[:, :, run].reshape(-1, k)).reshape(n_alignments, k, k)
         old = chosen[:, :, run] % k
-        new = np.array(
-            [columns for _, columns in map(scipy.optimize.linear_sum_assignment, -gains)]
-        )
+        new = np.array(list(map(assignment, gains)))
         before, after = np.take_along_axis(gains, np.dstack([old, new]), axis=2).sum(axis=1).T
         moves: Bools = after > before + self._noise * n_runs
         chosen[moves, :, run] = new[moves] + run * k

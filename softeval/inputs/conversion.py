@@ -19,7 +19,7 @@ from softeval.partitions.checks.names import check_ids
 from softeval.partitions.ids import Ids
 from softeval.partitions.rough import RoughPartition
 from softeval.partitions.three_way import ThreeWayPartition
-from softeval.registry import KINDS
+from softeval.registry import KINDS, is_ours
 
 LAYOUTS = ("wide", "long", "communities", "image")
 _KIND_OF_OPTION = {
@@ -148,7 +148,7 @@ def _build(cls: type[Partition], draft: Draft, options: dict[str, Any]) -> Parti
     accepted, implied = option_names(cls, skip=1), draft.arguments
     ids = implied["all_ids"] if "all_ids" in implied else options.get("ids", implied.get("ids"))
     ids = None if ids is False else ids
-    if isinstance(ids, Ids) and not cls.__module__.startswith("softeval."):
+    if isinstance(ids, Ids) and not is_ours(cls):
         ids = ids.names  # a plugin may keep what it is given
     # Options at their neutral value may be passed for any kind.
     options = {

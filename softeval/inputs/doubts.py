@@ -13,6 +13,7 @@ from softeval.inputs.tables.cells import is_word, looks_numeric
 from softeval.inputs.tables.header_row import NOISE_LABELS, is_usual_name
 from softeval.inputs.tables.headers import joined_name
 from softeval.partitions.base import Partition
+from softeval.partitions.beliefs import plausibilities
 from softeval.partitions.fuzzy import FuzzyPartition
 from softeval.partitions.hard import HardPartition
 
@@ -68,7 +69,7 @@ def _is_no_tall_matrix(partition: Partition) -> bool:
         return True
     if partition.kind != "rough" or k < 4 or isinstance(partition.clusters[0], str):
         return False
-    upper = partition._form.mass @ partition._form.focal
+    upper = plausibilities(partition._form)
     n_repeats = np.count_nonzero(column_sums(abs(upper[:, 1:] - upper[:, :-1])) == 0)
     return bool(2 * n_repeats >= k or k >= max(n / 2, _FEWEST_OBJECTS))
 

@@ -9,6 +9,7 @@ from softeval.arrays import (
     Ints,
     Sparse,
     blocks,
+    column_sums,
     compress,
     dense_if_full,
     dot,
@@ -37,6 +38,12 @@ def equal_pairs(codes: Ints) -> int:
     are_few = codes.max(initial=0) < 4 * len(codes)
     sizes = np.bincount(codes) if are_few else np.unique(codes, return_counts=True)[1]
     return int(pairs_among(sizes).sum())
+
+
+def in_use(view: Sparse, form: CredalPartition) -> tuple[Sparse, Ints]:
+    """A view's real clusters that are not empty, and their places in it."""
+    used = np.flatnonzero(column_sums(view)[: form.n_real_clusters])
+    return (view if len(used) == view.shape[1] else view[:, used]), used
 
 
 def clip_unit(value: float) -> float:

@@ -16,7 +16,7 @@ from softeval.partitions.beliefs import plausibilities, singleton_masses
 from softeval.partitions.checks.names import AnyIds, Names, check_ids
 from softeval.partitions.ids import Ids
 from softeval.partitions.pair_masses import four_masses
-from softeval.registry import KINDS
+from softeval.registry import KINDS, is_ours
 
 if TYPE_CHECKING:
     from softeval.partitions.credal import CredalPartition
@@ -216,14 +216,10 @@ class StoredPartition(Partition):
     def _store(self, ids: AnyIds, clusters: Names, **rows: Any) -> None:
         n_objects = next(iter(rows.values())).shape[0]
         vars(self).update(clusters=clusters, n_objects=n_objects, _rows=rows)
-        if self._is_ours():
+        if is_ours(type(self)):
             vars(self)["_checked_ids"] = ids if ids is None or isinstance(ids, Ids) else Ids(ids)
         else:  # a subclass may go on to change them
             vars(self)["ids"] = None if ids is None else tuple(ids)
-
-    @classmethod
-    def _is_ours(cls) -> bool:
-        return cls.__module__.startswith("softeval.")
 
     @cached_property
     def ids(self) -> Names | None:
@@ -242,7 +238,7 @@ class StoredPartition(Partition):
         return self._from_parts(ids, self.clusters, **taken)
 
     def __setattr__(self, name: str, value: object) -> None:
-        if self._is_ours():
+        if is_ours(type(self)):
             raise AttributeError(f"{type(self).__name__} is immutable; build a new one")
         super().__setattr__(name, value)
 

@@ -8,6 +8,7 @@ from softeval.partitions.base import Partition, StoredPartition
 from softeval.partitions.checks.names import Names, unused_name
 from softeval.partitions.credal import CredalPartition
 from softeval.partitions.hard import HardPartition
+from softeval.registry import is_ours
 
 
 def with_clusters_at(partition: Partition, places: Ints, names: Names) -> Partition:
@@ -17,7 +18,7 @@ def with_clusters_at(partition: Partition, places: Ints, names: Names) -> Partit
     """
     ids, k = partition._checked_ids, len(names)
     is_credal = isinstance(partition, CredalPartition)
-    if is_credal or not (isinstance(partition, StoredPartition) and partition._is_ours()):
+    if is_credal or not (isinstance(partition, StoredPartition) and is_ours(type(partition))):
         form = partition._form
         return credal_form(form.mass, moved_columns(form.focal, places, k), partition, names)
     if isinstance(partition, HardPartition):

@@ -65,9 +65,7 @@ def covered(form: CredalPartition) -> Ints:
 
 def winners(form: CredalPartition) -> Sparse:
     """Each object's largest memberships, as 0/1. The extra three-way cluster never wins."""
-    view = form._memberships
-    if form.n_real_clusters < form.n_clusters:
-        view = with_data(view, view.data * ~_is_extra(form, view))
+    view = without_extra_cluster(form._memberships, form)
     largest = np.repeat(row_maxima(view), row_lengths(view))
     return with_data(view, (view.data >= largest - TIE).astype(np.float64))
 
@@ -82,6 +80,12 @@ def hardened(form: CredalPartition) -> Region:
         sets, places = distinct_sets(best[tied])
         labels[tied], names = k + places, (*names, *_names_of_ties(sets, form._view_names))
     return Region(np.arange(form.n_objects), labels, names)
+
+
+def without_extra_cluster(view: Sparse, form: CredalPartition) -> Sparse:
+    """A view of the form, with nothing in the column of the extra three-way cluster."""
+    has_extra = form.n_real_clusters < form.n_clusters
+    return with_data(view, view.data * ~_is_extra(form, view)) if has_extra else view
 
 
 def _is_extra(form: CredalPartition, view: Sparse) -> Bools:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from softeval.arrays import Floats, Ints, Sparse, column_sums, distinct_sets
-from softeval.measures.counting import joint_codes
+from softeval.arrays import Floats, Ints, Sparse, distinct_sets
+from softeval.measures.counting import in_use, joint_codes
 from softeval.measures.sharing import shared
 from softeval.partitions.credal import CredalPartition
 
@@ -11,8 +11,7 @@ from softeval.partitions.credal import CredalPartition
 @shared
 def cover_of(form: CredalPartition) -> Sparse:
     """Objects x clusters of 0/1: the real clusters of each object's set, less the empty ones."""
-    sets = form._sets
-    return sets[:, np.flatnonzero(column_sums(sets)[: form.n_real_clusters])]
+    return in_use(form._sets, form)[0]
 
 
 class Sets:

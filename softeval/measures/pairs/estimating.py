@@ -5,7 +5,6 @@ Bernstein bound of Maurer and Pontil (2009), and the interval covers the functio
 The size of a sample is fixed before it is drawn, and each sample spends a share of the risk.
 """
 
-import math
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
@@ -15,6 +14,7 @@ import numpy as np
 from softeval.arrays import Floats, Ints
 from softeval.errors import warn
 from softeval.measures.counting import pairs_among
+from softeval.measures.drawing import RISK_SPENT, bernstein_margin
 from softeval.measures.jobs import Job, results_of
 from softeval.results import Bounds, Estimate
 
@@ -23,7 +23,6 @@ MOST_PAIRS = 100_000_000
 _EXACT_SPEED_UP = 100
 _PILOT = 1 << 13
 _BATCH = 1 << 15
-_RISK_SPENT = 0.8
 
 # The least and the greatest value of a measure over a box of means.
 Range = Callable[[Floats, Floats], Bounds]
@@ -54,8 +53,7 @@ class _Moments(NamedTuple):
     def ranges(self, sampler: Sampler, n_pairs: int, risk: float) -> dict[str, Bounds]:
         """The intervals, if these are the moments of so many pairs."""
         draws = n_pairs * self.draws_per_pair
-        log = math.log(4 * len(self.means) / risk)  # two sides of each mean
-        margins = np.sqrt(2 * self.variances * log / draws) + 7 * log / (3 * (draws - 1))
+        margins = bernstein_margin(self.variances, draws, risk, n_means=len(self.means))
         box = np.clip(self.means - margins, 0, 1), np.clip(self.means + margins, 0, 1)
         return {name: cover(*box) for name, cover in sampler.parts.items()}
 
@@ -77,7 +75,7 @@ def estimates(
     draw = partial(_moments, sampler, n_objects)
     moments, size, look = draw(_PILOT, [seed, 0]), _PILOT, 0
     while True:
-        look, spent, risk = look + 1, risk * _RISK_SPENT, risk * (1 - _RISK_SPENT)
+        look, spent, risk = look + 1, risk * RISK_SPENT, risk * (1 - RISK_SPENT)
         size = _size_for(moments, sampler, 0.95 * error, spent, least=2 * size)
         if every_pair <= size * (_EXACT_SPEED_UP if size == MOST_PAIRS else 1):
             return None

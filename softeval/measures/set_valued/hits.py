@@ -10,7 +10,7 @@ from softeval.errors import check_choice
 from softeval.measures.counting import best_matching, clip_unit, contingency
 from softeval.measures.decorator import register_measure
 from softeval.partitions.credal import CredalPartition
-from softeval.partitions.regions import hardened
+from softeval.partitions.regions import hardened, without_extra_cluster
 
 # What a hit earns, from the size of its set.
 _UTILITIES: dict[str, Callable[[Ints], Floats]] = {
@@ -93,10 +93,8 @@ def credal_rates(reference: CredalPartition, candidate: CredalPartition) -> Cred
 class _Hits:
     def __init__(self, reference: CredalPartition, candidate: CredalPartition) -> None:
         self._classes: Sparse = hardened(reference).form()._memberships
-        sets = candidate._sets
-        self.sizes = row_lengths(sets)
-        extra = range(candidate.n_real_clusters, candidate.n_clusters)
-        self._sets = with_data(sets, sets.data * ~np.isin(sets.indices, extra))
+        self.sizes = row_lengths(candidate._sets)
+        self._sets = without_extra_cluster(candidate._sets, candidate)
 
     def under_best_matching(self, earned: Floats) -> Ints:
         """The objects that are hits, if each hit earns so much."""

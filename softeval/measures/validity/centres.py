@@ -10,10 +10,11 @@ import numpy as np
 from softeval.arrays import Floats, Ints, Sparse, dot, row_maxima, row_sums, scale_rows, with_data
 from softeval.errors import InputError, check_number
 from softeval.inputs.data import as_data
-from softeval.measures.validity.clusters import clustered_share, in_use
+from softeval.measures.counting import in_use
+from softeval.measures.validity.clusters import clustered_share
+from softeval.measures.validity.widths import BLOCK_ENTRIES, runs
 from softeval.partitions.credal import CredalPartition
 
-_BLOCK_ENTRIES = 1 << 18
 # A gap below this share of a feature's range is taken for the rounding error of a mean.
 _ROUNDING = 1e-13
 # Between these ranges, a fourth power neither overflows nor vanishes.
@@ -61,12 +62,10 @@ class Centres:
         """Runs of centres, and their distances to all centres, with NaN for that to itself."""
         from scipy.spatial.distance import cdist
 
-        step = max(1, _BLOCK_ENTRIES // self.k)
-        for start in range(0, self.k, step):
-            rows = np.arange(start, min(start + step, self.k))
+        for rows in runs(self.k, max(1, BLOCK_ENTRIES // self.k)):
             distances = cdist(self.positions[rows], self.positions)
             distances[distances <= np.linalg.norm(self._rounding)] = 0
-            distances[rows - start, rows] = np.nan
+            distances[rows - rows[0], rows] = np.nan
             yield rows, distances
 
     @cached_property

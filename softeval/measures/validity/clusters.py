@@ -4,9 +4,6 @@ import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import numpy as np
-
-from softeval.arrays import Sparse, column_sums
 from softeval.errors import warn
 from softeval.measures.decorator import register_measure
 from softeval.partitions.credal import CredalPartition
@@ -18,12 +15,6 @@ def validity_index(name: str, **record: Any) -> Callable[[Callable[..., R]], Cal
     """`register_measure` for this family. By default an index reads the data and memberships."""
     usual: dict[str, Any] = {"view": "memberships", "needs_data": True}
     return register_measure(name, family="validity", n_partitions=1, **(usual | record))
-
-
-def in_use(view: Sparse, form: CredalPartition) -> tuple[Sparse, Any]:
-    """A view's real clusters that are not empty, and their places in it."""
-    used = np.flatnonzero(column_sums(view)[: form.n_real_clusters])
-    return (view if len(used) == view.shape[1] else view[:, used]), used
 
 
 def clustered_share(form: CredalPartition) -> float:

@@ -6,7 +6,8 @@ import numpy as np
 
 from softeval.arrays import Sparse, dot, entry_rows, row_lengths
 from softeval.errors import InputError, check_flag, check_number, shown
-from softeval.measures.validity.clusters import has_too_few, in_use, validity_index
+from softeval.measures.counting import in_use
+from softeval.measures.validity.clusters import has_too_few, validity_index
 from softeval.partitions.credal import CredalPartition
 
 

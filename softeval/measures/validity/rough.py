@@ -15,8 +15,9 @@ from softeval.arrays import (
     with_data,
 )
 from softeval.errors import check_flag, check_number, check_share
+from softeval.measures.counting import in_use
 from softeval.measures.validity.centres import Centres, lengths
-from softeval.measures.validity.clusters import has_too_few, in_use, ratio, validity_index
+from softeval.measures.validity.clusters import has_too_few, ratio, validity_index
 from softeval.partitions.credal import CredalPartition
 
 _POSITIVE = (0, math.inf)

@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from softeval.arrays import Floats, dot
+from softeval.measures.drawing import RISK_SPENT, bernstein_margin, own_generator
 from softeval.measures.validity.distance_sums import SortedClusters
 from softeval.measures.validity.widths import BLOCK_ENTRIES, own_and_nearest, runs, width, widths_at
 from softeval.results import Estimate
 
 _PILOT = 64
-_RISK_SPENT = 0.8
 # Up to this many objects, the exact value takes a moment.
 _FEW_OBJECTS = 2000
 # The limits are widened by this much, for the rounding in them and in the silhouettes.
@@ -34,8 +34,7 @@ def estimated_sum(
     lows, highs = silhouette_limits(clusters)
     gaps = weights * (highs - lows)
     floor, span = dot(weights, lows), float(gaps.sum())
-    # Apart from the stream that the user's data may have got from this seed.
-    rng = np.random.default_rng(seed).spawn(1)[0]
+    rng = own_generator(seed)
 
     def draw(size: int) -> Floats:
         drawn = rng.choice(len(gaps), size, p=gaps / span)
@@ -45,15 +44,18 @@ def estimated_sum(
 
     terms, risk = draw(_PILOT), 1 - confidence
     while True:
-        spent, risk = risk * _RISK_SPENT, risk * (1 - _RISK_SPENT)
+        spent, risk = risk * RISK_SPENT, risk * (1 - RISK_SPENT)
         size, variance = 2 * len(terms), float(terms.var(ddof=1))
         # The exact value takes each distance once for two objects.
-        while 2 * size < len(clusters) and span * _margin(variance, size, spent) > 0.9 * error:
+        while (
+            2 * size < len(clusters)
+            and span * bernstein_margin(variance, size, spent) > 0.9 * error
+        ):
             size += size // 16
         if 2 * size >= len(clusters):
             return None
         terms = draw(size)
-        mean, margin = float(terms.mean()), _margin(float(terms.var(ddof=1)), size, spent)
+        mean, margin = float(terms.mean()), float(bernstein_margin(terms.var(ddof=1), size, spent))
         if span * margin <= error:
             return Estimate(
                 value=floor + span * mean,
@@ -61,11 +63,6 @@ def estimated_sum(
                 high=min(floor + span * min(mean + margin, 1), 1.0),
                 confidence=confidence,
             )
-
-
-def _margin(variance: float, size: int, risk: float) -> float:
-    log = math.log(4 / risk)  # two sides
-    return math.sqrt(2 * variance * log / size) + 7 * log / (3 * (size - 1))
 
 
 def silhouette_limits(clusters: SortedClusters) -> tuple[Floats, Floats]:

@@ -6,8 +6,9 @@ import numpy as np
 
 from softeval.arrays import Floats, dot, row_argmax, row_lengths, row_maxima, with_data
 from softeval.errors import check_number
+from softeval.measures.counting import in_use
 from softeval.measures.validity.centres import checked_ranges
-from softeval.measures.validity.clusters import clustered_share, has_too_few, in_use, validity_index
+from softeval.measures.validity.clusters import clustered_share, has_too_few, validity_index
 from softeval.measures.validity.distance_sums import Metric, SortedClusters, check_metric
 from softeval.measures.validity.sampling import estimated_sum
 from softeval.measures.validity.widths import all_widths

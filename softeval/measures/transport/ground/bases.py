@@ -14,7 +14,7 @@ from scipy import sparse
 
 from softeval.arrays import Floats, Ints
 from softeval.errors import InputError, shown
-from softeval.measures.counting import best_matching, joint_codes, pairs_among
+from softeval.measures.counting import best_matching, equal_pairs, joint_codes, pairs_among
 from softeval.measures.transport.sides import own_clusters
 
 MOST_TABLE_CELLS = 4096
@@ -265,4 +265,4 @@ def choose_base(base: Any, n: int) -> Base:
 
 def pairs_together(labels: Ints) -> int:
     """The number of pairs that a completion puts together."""
-    return int(pairs_among(np.bincount(labels[labels >= 0])).sum())
+    return equal_pairs(labels[labels >= 0])
