@@ -19,11 +19,7 @@ class Rows:
     def __init__(self, matrix: Sparse, keep_order: bool = False) -> None:
         self.matrix = matrix
         starts, columns = (np.asarray(a, dtype=np.int64) for a in (matrix.indptr, matrix.indices))
-        full = None if keep_order else dense_if_full(matrix)
-        if is_few(*matrix.shape) and not keep_order:
-            full = np.pad(
-                matrix.toarray(), [(0, 0), (0, int(not matrix.shape[1]))]
-            )  # width 0 is sparse
+        full = None if keep_order else _dense_rows(matrix)
         self._dense_width = 0 if full is None else int(full.shape[1])
         values = matrix.data if full is None else np.ascontiguousarray(full).reshape(-1)
         parts = starts.view(np.uint64), columns.view(np.uint64), values.view()
@@ -64,6 +60,14 @@ class Rows:
         strip, lane = np.divmod(np.repeat(np.arange(len(lengths)), lengths), LANES)
         strips[strip, slots[columns], lane] = values
         return Operand(0, *self._parts, slots, strips)
+
+
+def _dense_rows(matrix: Sparse) -> Floats | None:
+    """Few rows are always dense, with at least one column, since a width of 0 means sparse."""
+    if not is_few(*matrix.shape):
+        return dense_if_full(matrix)
+    rows: Floats = matrix.toarray() if matrix.shape[1] else np.zeros((matrix.shape[0], 1))
+    return rows
 
 
 def is_few(n_objects: int, n_columns: int) -> bool:

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from threadpoolctl import threadpool_limits
-
 from softeval.measures.transport.budget import Budget
 from softeval.measures.transport.ground.bases import Custom, Rand
 from softeval.measures.transport.ground.expectation import FEW_OUTCOMES, Expectation
@@ -135,6 +133,8 @@ def _without_searches(
     problem: Problem, nearest: Coupling | None, budget: Budget, gap: float
 ) -> tuple[Floors, list[Ceiling]]:
     """All bounds that need no search for each draw. They may stop within ``gap`` of each other."""
+    from threadpoolctl import threadpool_limits
+
     floors, alphas = Floors(0.0, 0.0), problem.alphas
     if isinstance(problem.base, Custom):
         return floors, [Ceiling()] * len(alphas)
