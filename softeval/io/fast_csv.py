@@ -6,6 +6,7 @@ rows the answer is None, and the text is read row by row.
 """
 
 import io
+import re
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -73,10 +74,10 @@ def _parse(
         options["float_precision"] = "round_trip"  # else the last digit may be off
     source: Any = io.BytesIO(data)
     source.seek(len(above))
-    # pandas uses every core only on a path. There, a lone quote in a title would swallow rows.
-    lines = above.splitlines()
-    if path is not None and not any(line.count(b'"') % 2 for line in lines):
-        source, options["skiprows"] = path, len(lines)
+    # pandas uses every core only on a path. It may then skip too much after a quote or a lone \r,
+    # which only the count of the separators would reveal.
+    if path is not None and (len(types) > 1 or not re.search(rb'"|\r(?!\n)', above)):
+        source, options["skiprows"] = path, len(above.splitlines())
     try:
         table = pd.read_csv(source, **options)
     except (ValueError, OverflowError, IndexError, TypeError):
@@ -86,7 +87,7 @@ def _parse(
 
 def _bytes_of(cells: Any) -> Any:
     """A row of bytes for each cell, filled up with zeros."""
-    return cells.view(np.uint8).reshape(len(cells), -1)
+    return cells.view(np.uint8).reshape(-1, cells.itemsize)
 
 
 def _may_be_cut(column: Any) -> bool:

@@ -371,3 +371,15 @@ def test_a_summary_is_told_by_its_values(read):
         assert read(degrees.format(0.3), kind="possibilistic").n_clusters == 3
     with pytest.warns(se.SoftevalWarning, match="'group' for a cluster.*columns="):
         assert read("group,b,c\n1,1,0\n0,1,1\n1,0,1\n").clusters == ("group", "b", "c")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "top", ["|k|", "k||", "Results of run 3||k|", '# a 5" disk,"old|"k"|', '# "open|k|']
+)
+@pytest.mark.parametrize("row", ["{label}", '"{label}"', "{label},{label}"])
+def test_what_stands_above_a_large_table_takes_no_row_with_it(end, top, row, read):
+    labels = np.arange(40_000) // 15_000
+    top = top.replace("k|", "k,copy|").replace('"k"', '"k",copy') if "," in row else top
+    text = top + "|".join(row.format(label=label) for label in labels)
+    assert read(text.replace("|", end), name="k").labels.tolist() == labels.tolist()
