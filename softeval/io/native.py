@@ -3,26 +3,31 @@
 Files of every released version must stay readable. A change of meaning needs a new `VERSION`.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from softeval.arrays import Sparse, compress
+from softeval.arrays import Sparse
 from softeval.errors import InputError, shown
 from softeval.io.limits import check_depth
 from softeval.partitions.base import Partition
 from softeval.partitions.checks.names import check_ids, check_names, name_key, plain, unused_name
-from softeval.partitions.credal import CredalPartition
-from softeval.partitions.fuzzy import FuzzyPartition
 from softeval.partitions.hard import HardPartition
-from softeval.partitions.possibilistic import PossibilisticPartition
-from softeval.partitions.rough import RoughPartition
-from softeval.partitions.three_way import ThreeWayPartition
+from softeval.registry import KINDS
 
 FORMAT = "softeval"
 VERSION = 1
+# The matrices of each soft kind. Those that are no weights hold 0 and 1, and store no values.
+_MATRICES = {
+    "fuzzy": ["memberships"],
+    "possibilistic": ["degrees"],
+    "rough": ["upper"],
+    "three_way": ["core", "fringe"],
+    "credal": ["mass", "focal"],
+}
+_WEIGHTS = ("memberships", "degrees", "mass")
 
 
 def is_document(content: Any) -> bool:
@@ -31,41 +36,29 @@ def is_document(content: Any) -> bool:
     return isinstance(mark, str) and mark == FORMAT
 
 
+def stored_form(partition: Partition) -> tuple[str, Any]:
+    """The built-in kind that it is stored as, and the partition in it. A plugin's is credal."""
+    for kind in ("hard", *_MATRICES):
+        if type(partition).to_credal is KINDS.built_in(kind).to_credal:
+            return kind, partition
+    return "credal", partition.to_credal()
+
+
 def to_document(partition: Partition) -> dict[str, Any]:
-    """Plain values and one-dimensional arrays. A plugin's kind is stored in its credal form."""
-    kind, arrays = _arrays(partition)
-    clusters = partition.to_credal().clusters if kind == "credal" else partition.clusters
-    return {
-        "format": FORMAT,
-        "version": VERSION,
-        "kind": kind,
-        "clusters": [_stored_name(name) for name in clusters],
-        "ids": None if partition.ids is None else _stored_ids(partition.ids),
-        **arrays,
-    }
-
-
-def _arrays(partition: Partition) -> tuple[str, dict[str, Any]]:
-    if isinstance(partition, HardPartition):
-        return "hard", {"labels": _narrowed(partition.labels)}
-    if isinstance(partition, FuzzyPartition):
-        kind, matrices = "fuzzy", {"memberships": partition.memberships(sparse=True)}
-    elif isinstance(partition, PossibilisticPartition):
-        kind, matrices = "possibilistic", {"degrees": compress(partition.degrees)}
-    elif isinstance(partition, RoughPartition):
-        kind, matrices = "rough", partition._rows
-    elif isinstance(partition, ThreeWayPartition):
-        kind, matrices = "three_way", partition._rows
-    else:
-        form = partition.to_credal()
-        kind, matrices = "credal", {"mass": form.mass, "focal": form.focal}
-    arrays: dict[str, Any] = {}
-    for name, matrix in matrices.items():
-        arrays[f"{name}_starts"] = _narrowed(matrix.indptr)
-        arrays[f"{name}_columns"] = _narrowed(matrix.indices)
-        if name in ("memberships", "degrees", "mass"):
-            arrays[f"{name}_values"] = matrix.data
-    return kind, arrays
+    """Plain values and one-dimensional arrays."""
+    (kind, stored), ids = stored_form(partition), partition._checked_ids
+    document: dict[str, Any] = {"format": FORMAT, "version": VERSION, "kind": kind}
+    document["clusters"] = list(map(_stored_name, stored.clusters))
+    are_numbers = ids is not None and ids.array.dtype.kind == "i"
+    document["ids"] = ids and (ids.array if are_numbers else list(map(_stored_name, ids)))
+    if kind == "hard":
+        return document | {"labels": _narrowed(stored.labels)}
+    matrices = [stored.mass, stored.focal] if kind == "credal" else stored._rows.values()
+    for name, matrix in zip(_MATRICES[kind], matrices, strict=True):
+        document[f"{name}_starts"] = _narrowed(matrix.indptr)
+        document[f"{name}_columns"] = _narrowed(matrix.indices)
+        document |= {f"{name}_values": matrix.data} if name in _WEIGHTS else {}
+    return document
 
 
 def _narrowed(numbers: Any) -> Any:
@@ -73,20 +66,13 @@ def _narrowed(numbers: Any) -> Any:
     return numbers.astype(np.min_scalar_type(-int(numbers.max(initial=0)) - 1), copy=False)
 
 
-def _stored_ids(ids: Any) -> Any:
-    types = set(map(type, ids))
-    if types == {int} and min(ids) >= -(2**63) and max(ids) < 2**63:
-        return np.array(ids, dtype=np.int64)
-    return list(ids) if types == {str} else [_stored_name(name) for name in ids]
-
-
 def _stored_name(name: Hashable) -> Any:
     """A name of a type that JSON lacks becomes the text by which it is matched."""
-    name = plain(name)
+    if type(name) is str or isinstance(name := plain(name), str | int):
+        return name
     if isinstance(name, tuple):
         return [_stored_name(part) for part in name]
-    is_finite = isinstance(name, float) and np.isfinite(name)
-    return name if is_finite or isinstance(name, str | int) else name_key(name)
+    return name if isinstance(name, float) and np.isfinite(name) else name_key(name)
 
 
 def from_document(document: Mapping[str, Any]) -> Partition:
@@ -101,30 +87,23 @@ def from_document(document: Mapping[str, Any]) -> Partition:
         )
     clusters = check_names("clusters", _names(document, "clusters"), None)
     ids = None if document.get("ids") is None else _names(document, "ids")
-    names: dict[str, Any] = {"ids": ids, "clusters": clusters}
     k = len(clusters)
-    match kind if isinstance(kind, str) else None:
-        case "hard":
-            codes = _numbers(document, "labels", -1, k)
-            if len(codes) == 0:
-                raise _damaged("labels")
-            return HardPartition._from_parts(check_ids(ids, len(codes)), clusters, codes=codes)
-        case "fuzzy":
-            noise = unused_name("noise", clusters)
-            memberships = _matrix(document, "memberships", k + 1, has_values=True)
-            return FuzzyPartition(memberships, noise, ids=ids, clusters=[*clusters, noise])
-        case "possibilistic":
-            return PossibilisticPartition(_matrix(document, "degrees", k, has_values=True), **names)
-        case "rough":
-            return RoughPartition(_matrix(document, "upper", k), **names)
-        case "three_way":
-            core, fringe = _matrix(document, "core", k), _matrix(document, "fringe", k)
-            return ThreeWayPartition(core, fringe, **names)
-        case "credal":
-            focal = _matrix(document, "focal", k)
-            mass = _matrix(document, "mass", focal.shape[0], has_values=True)
-            return CredalPartition(mass, focal, **names)
-    raise _damaged("kind")
+    if not isinstance(kind, str) or kind not in ("hard", *_MATRICES):
+        raise _damaged("kind")
+    if kind == "hard":
+        if len(codes := _numbers(document, "labels", -1, k)) == 0:
+            raise _damaged("labels")
+        return HardPartition._from_parts(check_ids(ids, len(codes)), clusters, codes=codes)
+    if kind == "fuzzy":
+        clusters = (*clusters, unused_name("noise", clusters))
+        parts = [_matrix(document, "memberships", k + 1), clusters[-1]]
+    elif kind == "credal":
+        focal = _matrix(document, "focal", k)
+        parts = [_matrix(document, "mass", focal.shape[0]), focal]
+    else:
+        parts = [_matrix(document, name, k) for name in _MATRICES[kind]]
+    build: Callable[..., Partition] = KINDS.built_in(kind)
+    return build(*parts, ids=ids, clusters=clusters)
 
 
 def _names(document: Mapping[str, Any], key: str) -> Any:
@@ -158,10 +137,11 @@ def _numbers(document: Mapping[str, Any], key: str, start: int, stop: int) -> An
     return numbers.astype(np.int64)
 
 
-def _matrix(document: Mapping[str, Any], name: str, width: int, has_values: bool = False) -> Sparse:
+def _matrix(document: Mapping[str, Any], name: str, width: int) -> Sparse:
     columns = _numbers(document, f"{name}_columns", 0, width)
     starts = _numbers(document, f"{name}_starts", 0, len(columns) + 1)
-    values = _vector(document, f"{name}_values", "if") if has_values else np.ones(len(columns))
+    is_binary = name not in _WEIGHTS
+    values = np.ones(len(columns)) if is_binary else _vector(document, f"{name}_values", "if")
     has_ends = len(starts) > 0 and starts[0] == 0 and starts[-1] == len(columns) == len(values)
     if not has_ends or (np.diff(starts) < 0).any():
         raise _damaged(f"{name}_starts")

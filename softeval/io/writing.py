@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import os
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from itertools import chain, pairwise
 from typing import IO, Any
@@ -19,15 +20,10 @@ from softeval.io.formats.excel import save_workbook
 from softeval.io.formats.json import save_json
 from softeval.io.formats.numpy import save_npz
 from softeval.io.loading import COMPRESSIONS, checked_path, inner_suffix
-from softeval.io.native import to_document
+from softeval.io.native import stored_form, to_document
 from softeval.partitions.base import Partition, dense
 from softeval.partitions.checks.names import name_key
 from softeval.partitions.credal import CredalPartition
-from softeval.partitions.fuzzy import FuzzyPartition
-from softeval.partitions.hard import HardPartition
-from softeval.partitions.possibilistic import PossibilisticPartition
-from softeval.partitions.rough import RoughPartition
-from softeval.partitions.three_way import ThreeWayPartition
 from softeval.registry import FORMATS
 
 Columns = dict[str, Iterable[Any]]
@@ -93,47 +89,38 @@ def _text(name: Hashable) -> str:
 
 
 def _columns(partition: Partition) -> Columns:
-    if isinstance(partition, HardPartition):
-        labels = partition.labels
-        names = [*map(protect, _texts(partition)), ""]
+    kind, stored = stored_form(partition)
+    names = _texts(stored, kind)
+    if kind == "credal":
+        return _mass_columns(stored, names)
+    if kind == "hard":
+        labels, names = stored.labels, [*map(protect, names), ""]
         columns: Columns = {headers.LABEL: (names[label] for label in labels)}
         return columns | ({headers.OUTLIER: (labels < 0).astype(int)} if (labels < 0).any() else {})
-    if isinstance(partition, FuzzyPartition):
-        weights = partition.memberships()
-        noise = {headers.OUTLIER: weights[:, -1]} if weights.shape[1] > partition.n_clusters else {}
-        return _prefixed("membership", partition, weights) | noise
-    if isinstance(partition, PossibilisticPartition):
-        return _prefixed("possibility", partition, partition.degrees)
-    if isinstance(partition, RoughPartition):
-        return _prefixed("upper", partition, partition.upper.astype(np.int8))
-    if isinstance(partition, ThreeWayPartition):
-        cores = _prefixed("core", partition, partition.core.astype(np.int8))
-        return cores | _prefixed("fringe", partition, partition.fringe.astype(np.int8))
-    return _mass_columns(partition.to_credal())
+    prefixes = [prefix for prefix, its_kind in headers.KIND_OF_PREFIX.items() if its_kind == kind]
+    titles = [f"{prefix}:{name}" for prefix in prefixes for name in names]
+    cells = np.hstack([dense(matrix) for matrix in stored._rows.values()])
+    if kind == "fuzzy" and cells[:, -1].any():
+        titles.append(headers.OUTLIER)
+    cells = cells.astype(np.int8) if kind in ("rough", "three_way") else cells
+    return dict(zip(titles, cells.T, strict=False))
 
 
-def _texts(partition: Partition) -> list[str]:
+def _texts(partition: Partition, kind: str) -> list[str]:
     """The clusters' names as they will be read back."""
-    is_hard = isinstance(partition, HardPartition)
-    texts = [_text(name) if is_hard else _text(name).strip() for name in partition.clusters]
-    seen = set()
-    for text in texts:
-        if text in seen or not (text or is_hard):
+    texts = [_text(name) if kind == "hard" else _text(name).strip() for name in partition.clusters]
+    for text, times in Counter(texts).items():
+        if times > 1 or not (text or kind == "hard"):
             raise InputError(
                 f"the cluster name {shown(text)} is empty or the same as another as text; "
                 "rename it with clusters="
             )
-        seen.add(text)
     return texts
 
 
-def _prefixed(prefix: str, partition: Partition, matrix: Any) -> Columns:
-    return {f"{prefix}:{name}": matrix[:, place] for place, name in enumerate(_texts(partition))}
-
-
-def _mass_columns(form: CredalPartition) -> Columns:
+def _mass_columns(form: CredalPartition, names: list[str]) -> Columns:
     """Every cluster gets a column of its own, so that their order and the empty ones survive."""
-    names, focal, mass = _texts(form), form.focal, dense(form.mass)
+    focal, mass = form.focal, dense(form.mass)
     columns: Columns = {headers.format_set([name]): np.zeros(form.n_objects) for name in names}
     for place, (start, stop) in enumerate(pairwise(focal.indptr)):
         columns[headers.format_set(names[i] for i in focal.indices[start:stop])] = mass[:, place]

@@ -8,8 +8,9 @@ from scipy import sparse
 
 from softeval.arrays import Ints, Sparse, compress, dense_if_full, distinct_sets, widened, with_data
 from softeval.partitions.base import Partition
+from softeval.partitions.credal import CredalPartition
 from softeval.partitions.fuzzy import FuzzyPartition
-from softeval.partitions.moving import credal_form, moved_columns
+from softeval.partitions.moving import moved_columns
 
 
 def averaged(runs: Sequence[Partition]) -> Partition:
@@ -20,7 +21,8 @@ def averaged(runs: Sequence[Partition]) -> Partition:
     focal, places = distinct_sets(sparse.vstack([widened(f.focal, width) for f in forms], "csr"))
     starts = np.cumsum([form.focal.shape[0] for form in forms[:-1]], dtype=np.int64)
     total = _sum([form.mass for form in forms], np.split(places, starts), focal.shape[0])
-    average = credal_form(with_data(total, total.data / len(forms)), focal, runs[0], names)
+    mass = with_data(total, total.data / len(forms))
+    average = CredalPartition._from_masses(mass, focal, runs[0]._checked_ids, names)
     if average.is_ambiguous:
         return average
     weights = widened(average._memberships, len(names) + 1)

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from softeval.arrays import Bools, Floats, Ints, Sparse, row_argmax, row_lengths
 from softeval.errors import InputError, SoftevalError, TooLargeError, check_choice, shown, warn
@@ -224,7 +225,7 @@ class StoredPartition(Partition):
     @cached_property
     def ids(self) -> Names | None:
         """The names of the objects, or None."""
-        return None if self._checked_ids is None else self._checked_ids.names
+        return None if self._checked_ids is None else tuple(self._checked_ids)
 
     @classmethod
     def _from_parts(cls, ids: AnyIds, clusters: Names, **rows: Any) -> Self:
@@ -243,7 +244,7 @@ class StoredPartition(Partition):
         super().__setattr__(name, value)
 
 
-def dense(matrix: Sparse) -> Any:
+def dense(matrix: Sparse) -> NDArray[Any]:
     """A dense copy for the user, unless it would not fit in memory."""
     rows, columns = matrix.shape
     if rows * columns > MAX_DENSE_ENTRIES:
@@ -251,7 +252,7 @@ def dense(matrix: Sparse) -> Any:
             f"a dense {rows:,} x {columns:,} matrix is over the limit of {MAX_DENSE_ENTRIES:,} "
             "entries; use memberships(sparse=True), sets(sparse=True) or to_credal().mass"
         )
-    return matrix.toarray()
+    return np.asarray(matrix.toarray())
 
 
 Kind = TypeVar("Kind", bound=type[Partition])

@@ -9,33 +9,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from softeval.arrays import (
-    Floats,
-    Ints,
-    Sparse,
-    column_sums,
-    distinct_sets,
-    from_lengths,
-    frozen,
-    one_hot,
-    row_lengths,
-    row_sums,
-    scale_rows,
-    widened,
-    with_data,
-)
+from softeval import arrays
+from softeval.arrays import Floats, Ints, Sparse, frozen, one_hot, row_lengths
 from softeval.errors import InputError, shown
 from softeval.partitions.base import StoredPartition, register_kind
+from softeval.partitions.checks.labels import in_order, places_among
 from softeval.partitions.checks.matrices import binary_matrix, weight_matrix
-from softeval.partitions.checks.names import (
-    AnyIds,
-    Names,
-    check_names,
-    in_order,
-    places_among,
-    row_name,
-    unused_name,
-)
+from softeval.partitions.checks.names import AnyIds, Names, check_names, row_name, unused_name
 from softeval.partitions.checks.row_sums import unit_rows
 from softeval.partitions.views import memberships_view, sets_view
 
@@ -83,46 +63,46 @@ class CredalPartition(StoredPartition):
                 f"mass has {matrix.values.shape[1]} columns but focal has {sets.shape[0]} sets; "
                 "give one set for each column, in the same order"
             )
-        masses = unit_rows(
-            matrix,
-            normalize,
-            "add a column for the empty set if the rest is outlier mass, or use normalize=True",
-        )
-        table, places = distinct_sets(sets)
+        advice = "add a column for the empty set if the rest is outlier mass, or use normalize=True"
+        masses = unit_rows(matrix, normalize, advice)
+        table, places = arrays.distinct_sets(sets)
         if table.shape[0] < sets.shape[0]:  # a set that is listed twice gets the sum
             masses, sets = masses @ one_hot(places, table.shape[0]), table
         self._store_masses(masses, sets, matrix.ids, names)
 
     @classmethod
     def _from_masses(cls, mass: Sparse, focal: Sparse, ids: AnyIds, clusters: Names) -> Self:
-        """Build from positive masses on distinct sets, known to be valid."""
+        """Build from positive masses on distinct sets, known to be valid.
+
+        A column of ``focal`` after the clusters is the extra one of a three-way partition.
+        """
         form = cls.__new__(cls)
+        if focal.shape[1] > len(clusters):
+            clusters = (*clusters, unused_name("elsewhere", clusters))
+            vars(form)["_has_extra_cluster"] = True
         form._store_masses(mass, focal, ids, clusters)
         return form
 
     @classmethod
     def _from_sets(cls, sets: Sparse, ids: AnyIds, clusters: Names) -> Self:
         """Build from the one set that holds all of each object's mass."""
-        focal, places = distinct_sets(sets)
+        focal, places = arrays.distinct_sets(sets)
         return cls._from_masses(one_hot(places, focal.shape[0]), focal, ids, clusters)
 
     def _store_masses(self, mass: Sparse, focal: Sparse, ids: AnyIds, names: Names) -> None:
-        used = np.flatnonzero(column_sums(mass))
+        used = np.flatnonzero(arrays.column_sums(mass))
         if len(used) < focal.shape[0]:
-            are_first = used[-1] == len(used) - 1
-            mass, focal = widened(mass, len(used)) if are_first else mass[:, used], focal[used]
+            mass = arrays.widened(mass, len(used)) if used[-1] == len(used) - 1 else mass[:, used]
+            focal = focal[used]
         self._store(ids, names, mass=frozen(mass))
         vars(self)["_focal"] = frozen(focal)
 
     def _take(self, rows: Ints | None, ids: AnyIds) -> Self:
-        mass = self.mass if rows is None else self.mass[rows]
-        return self._with_mass(mass, ids)
+        return self._with_mass(self.mass if rows is None else self.mass[rows], ids)
 
     def _with_mass(self, mass: Sparse, ids: AnyIds) -> Self:
         """Other masses on the same sets of the same clusters."""
-        form = self._from_masses(mass, self._focal, ids, self.clusters)
-        vars(form)["_has_extra_cluster"] = self._has_extra_cluster
-        return form
+        return self._from_masses(mass, self._focal, ids, self.clusters[: self.n_real_clusters])
 
     def to_credal(self) -> CredalPartition:
         return self
@@ -150,14 +130,12 @@ class CredalPartition(StoredPartition):
     @property
     def outlier_mass(self) -> Floats:
         """Each object's mass on the empty set."""
-        masses: Floats = self.mass @ (row_lengths(self._focal) == 0).astype(np.float64)
-        return masses
+        return np.asarray(self.mass @ (row_lengths(self._focal) == 0).astype(np.float64))
 
     @property
     def _ambiguous_mass(self) -> Floats:
         """Each object's mass on sets of several clusters."""
-        masses: Floats = self.mass @ (row_lengths(self._focal) > 1).astype(np.float64)
-        return masses
+        return np.asarray(self.mass @ (row_lengths(self._focal) > 1).astype(np.float64))
 
     @property
     def is_ambiguous(self) -> bool:
@@ -190,8 +168,8 @@ class CredalPartition(StoredPartition):
 
     def _conditioned(self) -> CredalPartition:
         mass = self.mass
-        kept = with_data(mass, mass.data * (row_lengths(self._focal) > 0)[mass.indices])
-        totals = row_sums(kept)
+        kept = arrays.with_data(mass, mass.data * (row_lengths(self._focal) > 0)[mass.indices])
+        totals = arrays.row_sums(kept)
         if not totals.all():
             row = int(np.argmin(totals))
             raise InputError(
@@ -199,7 +177,7 @@ class CredalPartition(StoredPartition):
                 "to normalize; keep the outlier mass, or drop the object",
                 row,
             )
-        return self._with_mass(scale_rows(kept, totals), self._checked_ids)
+        return self._with_mass(arrays.scale_rows(kept, totals), self._checked_ids)
 
 
 def focal_table(focal: Any, clusters: Any = None) -> tuple[Sparse, Names]:
@@ -217,7 +195,7 @@ def focal_table(focal: Any, clusters: Any = None) -> tuple[Sparse, Names]:
     column = dict(zip(members, places_among(members, names), strict=True))
     columns = np.array([column[member] for item in focal for member in item], dtype=np.int64)
     lengths = np.array([len(item) for item in focal], dtype=np.int64)
-    return from_lengths(np.ones(len(columns)), columns, lengths, len(names)), names
+    return arrays.from_lengths(np.ones(len(columns)), columns, lengths, len(names)), names
 
 
 def singletons_and_empty(n_clusters: int) -> Sparse:

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from softeval.arrays import Ints, Sparse, frozen, on_pattern_of
 from softeval.partitions.base import Partition, StoredPartition
-from softeval.partitions.checks.names import Names, unused_name
+from softeval.partitions.checks.names import Names
 from softeval.partitions.credal import CredalPartition
 from softeval.partitions.hard import HardPartition
 from softeval.registry import is_ours
@@ -20,20 +20,12 @@ def with_clusters_at(partition: Partition, places: Ints, names: Names) -> Partit
     is_credal = isinstance(partition, CredalPartition)
     if is_credal or not (isinstance(partition, StoredPartition) and is_ours(type(partition))):
         form = partition._form
-        return credal_form(form.mass, moved_columns(form.focal, places, k), partition, names)
+        focal = moved_columns(form.focal, places, k)
+        return CredalPartition._from_masses(form.mass, focal, partition._checked_ids, names)
     if isinstance(partition, HardPartition):
         return partition._from_parts(ids, names, codes=np.append(places, -1)[partition.labels])
     rows = {name: moved_columns(matrix, places, k) for name, matrix in partition._rows.items()}
     return partition._from_parts(ids, names, **rows)
-
-
-def credal_form(mass: Sparse, focal: Sparse, objects: Partition, names: Names) -> CredalPartition:
-    """A form of these objects. A column of ``focal`` after the names is the extra cluster."""
-    has_extra = focal.shape[1] > len(names)
-    clusters = (*names, unused_name("elsewhere", names)) if has_extra else names
-    form = CredalPartition._from_masses(mass, focal, objects._checked_ids, clusters)
-    vars(form)["_has_extra_cluster"] = has_extra
-    return form
 
 
 def moved_columns(matrix: Sparse, places: Ints, width: int) -> Sparse:

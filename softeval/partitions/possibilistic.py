@@ -49,8 +49,7 @@ class PossibilisticPartition(StoredPartition):
     @property
     def degrees(self) -> Floats:
         """Objects x clusters."""
-        degrees: Floats = dense(self._rows["degrees"])
-        return degrees
+        return dense(self._rows["degrees"])
 
     def to_credal(self) -> CredalPartition:
         degrees = self.degrees

@@ -66,8 +66,7 @@ class RoughPartition(StoredPartition):
     @property
     def upper(self) -> Bools:
         """The upper approximations, objects x clusters."""
-        upper: Bools = dense(self._rows["upper"].astype(bool))
-        return upper
+        return dense(self._rows["upper"].astype(bool))
 
     @property
     def lower(self) -> Bools:

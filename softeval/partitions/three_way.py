@@ -8,7 +8,6 @@ from softeval.arrays import Bools, append_column, column_sums, row_lengths
 from softeval.errors import some, warn
 from softeval.partitions.base import StoredPartition, dense, register_kind
 from softeval.partitions.checks.matrices import binary_pair
-from softeval.partitions.checks.names import unused_name
 from softeval.partitions.credal import CredalPartition
 
 
@@ -55,24 +54,19 @@ class ThreeWayPartition(StoredPartition):
     @property
     def core(self) -> Bools:
         """The cores, objects x clusters."""
-        core: Bools = dense(self._rows["core"].astype(bool))
-        return core
+        return dense(self._rows["core"].astype(bool))
 
     @property
     def fringe(self) -> Bools:
         """The fringes, objects x clusters."""
-        fringe: Bools = dense(self._rows["fringe"].astype(bool))
-        return fringe
+        return dense(self._rows["fringe"].astype(bool))
 
     def to_credal(self) -> CredalPartition:
-        sets, clusters = self._rows["core"] + self._rows["fringe"], self.clusters
+        sets = self._rows["core"] + self._rows["fringe"]
         in_one_fringe = row_lengths(self._rows["fringe"]) == 1
         if in_one_fringe.any():
             sets = append_column(sets, in_one_fringe.astype(np.float64))
-            clusters = (*clusters, unused_name("elsewhere", clusters))
-        form = CredalPartition._from_sets(sets, self._checked_ids, clusters)
-        vars(form)["_has_extra_cluster"] = bool(in_one_fringe.any())
-        return form
+        return CredalPartition._from_sets(sets, self._checked_ids, self.clusters)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # The credal form in a pickle of version 0.2.0 does not mark its extra cluster.

@@ -1,12 +1,16 @@
-"""Numbering a column of names."""
+"""A column of labels: checking, ordering and numbering them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
+from itertools import islice
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from softeval.arrays import Ints
-from softeval.partitions.checks.names import in_order
+from softeval.errors import InputError, shown, some
+from softeval.partitions.checks.matrices import as_array
+from softeval.partitions.checks.names import AnyIds, Names, is_hashable, is_missing, plain, row_name
 
 
 def one_column(values: Sequence[Any]) -> Any:
@@ -17,6 +21,30 @@ def one_column(values: Sequence[Any]) -> Any:
 def is_categorical(values: Any) -> bool:
     """Whether this is a pandas Categorical."""
     return hasattr(values, "categories") and hasattr(values, "codes")
+
+
+def in_order(names: Iterable[Any]) -> list[Any]:
+    """Sort names, by their text if they are of types that do not compare."""
+    listed = [plain(name) for name in names]
+    if any(isinstance(name, frozenset) for name in listed[:2]):  # for sets, < means subset
+        return sorted(listed, key=lambda n: repr(in_order(n) if isinstance(n, Set) else n))
+    try:
+        return sorted(listed)
+    except TypeError:
+        return sorted(listed, key=repr)
+
+
+def places_among(labels: list[Any], clusters: Names) -> list[int]:
+    """Find sorted, distinct labels among the clusters: by name, else by number, else by rank."""
+    place = {name: position for position, name in enumerate(clusters)}
+    unknown = [label for label in labels if label not in place]
+    if not unknown:
+        return [place[label] for label in labels]
+    if all(isinstance(label, int) and 0 <= label < len(clusters) for label in labels):
+        return labels
+    if len(labels) == len(clusters) == len(unknown):
+        return list(range(len(labels)))
+    raise InputError(f"{shown(unknown[0])} is not among clusters= ({some(clusters)}); add it there")
 
 
 def factorize(values: Any, check: Callable[[list[Any]], None]) -> tuple[list[Any], Ints]:
@@ -54,3 +82,42 @@ def _by_counting(values: Ints) -> tuple[list[Any], Ints]:
     is_used[offsets] = True
     places = offsets if is_used.all() else (np.cumsum(is_used) - 1)[offsets]
     return (np.flatnonzero(is_used) + least).tolist(), places
+
+
+def label_column(labels: Any) -> Any:
+    column = getattr(labels, "array", labels)
+    values = column if is_categorical(column) else as_array(labels, "labels")
+    if values.ndim == 2 and values.shape[1] == 1:
+        values = values[:, 0]
+    if values.ndim != 1:
+        raise InputError(
+            f"labels: expected one label for each object, not the shape {values.shape}; "
+            'for a matrix use kind="fuzzy", "possibilistic" or "rough"'
+        )
+    if len(values) == 0:
+        raise InputError("labels: there are no objects; give a label for each of at least two")
+    return values
+
+
+def check_labels(distinct: list[Any], values: Any, ids: AnyIds) -> None:
+    if any(_flaw(label) for label in distinct):
+        rows = list(islice((row for row, label in enumerate(values) if _flaw(label)), 7))
+        others = f" (also rows {some(rows[1:])})" if len(rows) > 1 else ""
+        raise InputError(
+            f"labels: {row_name(rows[0], ids)} is {shown(values[rows[0]])}, "
+            f"{_flaw(values[rows[0]])}{others}",
+            rows[0],
+        )
+
+
+def _flaw(label: Any) -> str | None:
+    if is_missing(label):
+        return (
+            "a missing value (NaN); drop the object from both partitions, give it a label "
+            'and name that as outlier_label=, or use missing="any" if it may be in any cluster'
+        )
+    if isinstance(label, Set | complex) or not is_hashable(label):
+        return "which is not a label; use whole numbers or words"
+    if isinstance(label, Real) and not isinstance(label, int) and not float(label).is_integer():
+        return "not a whole number; if these are memberships, give a column for every cluster"
+    return None

@@ -1,6 +1,6 @@
 """The door for matrices: whatever comes in leaves as a checked, sparse, private copy."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
@@ -9,14 +9,7 @@ from scipy import sparse
 
 from softeval.arrays import Bools, Floats, Sparse, compress, entry_rows, with_data
 from softeval.errors import InputError, shown, some
-from softeval.partitions.checks.names import (
-    Names,
-    check_clusters,
-    check_ids,
-    index_ids,
-    is_missing,
-    row_name,
-)
+from softeval.partitions.checks.names import check_ids, check_names, index_ids, is_missing, row_name
 from softeval.partitions.ids import Ids
 
 # What "1 - the rest" can leave below 0 or above 1 in float32.
@@ -30,7 +23,7 @@ class Matrix:
     values: Sparse
     what: str
     ids: Ids | None
-    columns: Names
+    columns: tuple[Hashable, ...]
 
     def refuse_entries(self, bad: Bools, problem: str) -> None:
         """Raise if any stored entry is marked bad, naming the first and the other rows."""
@@ -67,12 +60,10 @@ def numeric_matrix(data: Any, what: str, ids: Any = None, columns: Any = None) -
     n_objects, width = values.shape
     if n_objects == 0 or width == 0:
         raise InputError(f"{what}: the matrix is empty ({n_objects} x {width})")
-    matrix = Matrix(
-        values,
-        what,
-        check_ids(index_ids(data) if ids is None else ids, n_objects),
-        check_clusters(getattr(data, "columns", None) if columns is None else columns, width),
-    )
+    ids = check_ids(index_ids(data) if ids is None else ids, n_objects)
+    columns = getattr(data, "columns", None) if columns is None else columns
+    names = tuple(range(width)) if columns is None else check_names("clusters", columns, width)
+    matrix = Matrix(values, what, ids, names)
     if not (is_finite := np.isfinite(values.data)).all():
         matrix.refuse_entries(
             ~is_finite,
@@ -129,7 +120,7 @@ def binary_pair(
         raise InputError(f"{both} list the clusters in different orders; use one order")
     n_objects, width = one.values.shape
     ids = (one.ids or other.ids) if ids is None else check_ids(ids, n_objects)
-    columns = one.columns if columns is None else check_clusters(columns, width)
+    columns = one.columns if columns is None else check_names("clusters", columns, width)
     return replace(one, ids=ids, columns=columns), replace(other, ids=ids, columns=columns)
 
 
@@ -150,8 +141,10 @@ def as_array(data: Any, what: str) -> Any:
             "holds the members of a cluster",
             row,
         ) from None
-    # NumPy would turn ["a", nan] into the words "a" and "nan".
-    if array.dtype.kind in "US" and not isinstance(data, np.ndarray):
+    # NumPy would turn ["a", nan] into two words, and round a huge integer beside a float.
+    may_round = array.dtype.kind == "f" and isinstance(data, list | tuple)
+    are_words = array.dtype.kind in "US" and not isinstance(data, np.ndarray)
+    if are_words or (may_round and (np.nan_to_num(abs(array), posinf=0) >= 2.0**53).any()):
         return np.array(data, dtype=object)
     return array
 

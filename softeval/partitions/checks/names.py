@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from softeval.errors import InputError, shown, some
+from softeval.errors import InputError, shown
 from softeval.partitions.ids import Ids
 from softeval.partitions.ids import name_key as name_key
 
@@ -36,17 +36,6 @@ def is_hashable(value: Any) -> bool:
     except TypeError:
         return False
     return True
-
-
-def in_order(names: Iterable[Any]) -> list[Any]:
-    """Sort names, by their text if they are of types that do not compare."""
-    listed = [plain(name) for name in names]
-    if any(isinstance(name, frozenset) for name in listed[:2]):  # for sets, < means subset
-        return sorted(listed, key=lambda n: repr(in_order(n) if isinstance(n, Set) else n))
-    try:
-        return sorted(listed)
-    except TypeError:
-        return sorted(listed, key=repr)
 
 
 def check_names(option: str, names: Any, count: int | None) -> Names:
@@ -84,26 +73,6 @@ def check_ids(ids: Any, n_objects: int) -> Ids | None:
         if valid is not None:
             return valid
     return Ids(check_names("ids", ids, n_objects))
-
-
-def check_clusters(clusters: Any, n_clusters: int) -> Names:
-    """The names of the clusters: 0, 1, 2 and so on, unless others are given."""
-    if clusters is None:
-        return tuple(range(n_clusters))
-    return check_names("clusters", clusters, n_clusters)
-
-
-def places_among(labels: list[Any], clusters: Names) -> list[int]:
-    """Find sorted, distinct labels among the clusters: by name, else by number, else by rank."""
-    place = {name: position for position, name in enumerate(clusters)}
-    unknown = [label for label in labels if label not in place]
-    if not unknown:
-        return [place[label] for label in labels]
-    if all(isinstance(label, int) and 0 <= label < len(clusters) for label in labels):
-        return labels
-    if len(labels) == len(clusters) == len(unknown):
-        return list(range(len(labels)))
-    raise InputError(f"{shown(unknown[0])} is not among clusters= ({some(clusters)}); add it there")
 
 
 def index_ids(data: Any) -> Any:

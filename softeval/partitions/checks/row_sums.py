@@ -4,15 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from softeval.arrays import (
-    Bools,
-    Floats,
-    Sparse,
-    compress,
-    row_lengths,
-    row_sums,
-    with_data,
-)
+from softeval.arrays import Bools, Floats, Sparse, compress, row_lengths, row_sums, with_data
 from softeval.errors import check_flag
 from softeval.partitions.checks.matrices import Matrix
 
@@ -65,16 +57,12 @@ def _slack_of_half_precision(weights: Sparse, _: Floats) -> Any:
 
 def _half_step(values: Floats) -> float:
     """Half the coarsest decimal step that all the values lie on, or 0."""
-    for decimals in range(_FEWEST_DIGITS, 7):
-        if _have_decimals(values, decimals):
-            return 0.5 * 10.0**-decimals
-    return 0.0
-
-
-def _have_decimals(values: Floats, decimals: int) -> bool:
-    blocks = (values[start : start + _BLOCK] for start in range(0, len(values), _BLOCK))
+    blocks = [values[start : start + _BLOCK] for start in range(0, len(values), _BLOCK)]
     with np.errstate(all="ignore"):
-        return all(np.abs(block.round(decimals) - block).max() <= 1e-7 for block in blocks)
+        for decimals in range(_FEWEST_DIGITS, 7):
+            if all(np.abs(block.round(decimals) - block).max() <= 1e-7 for block in blocks):
+                return 0.5 * 10.0**-decimals
+    return 0.0
 
 
 def unit_rows(matrix: Matrix, normalize: bool, way_out: str) -> Sparse:
