@@ -149,7 +149,7 @@ def _build(cls: type[Partition], draft: Draft, options: dict[str, Any]) -> Parti
     ids = implied["all_ids"] if "all_ids" in implied else options.get("ids", implied.get("ids"))
     ids = None if ids is False else ids
     if isinstance(ids, Ids) and not is_ours(cls):
-        ids = ids.names  # a plugin may keep what it is given
+        ids = tuple(ids)  # a plugin may keep what it is given
     # Options at their neutral value may be passed for any kind.
     options = {
         name: value

@@ -10,8 +10,8 @@ from softeval.arrays import column_sums
 from softeval.errors import shown, some, warn
 from softeval.inputs.drafts import Choices, Draft, Source
 from softeval.inputs.tables.cells import is_word, looks_numeric
-from softeval.inputs.tables.header_row import NOISE_LABELS, is_usual_name
-from softeval.inputs.tables.headers import joined_name
+from softeval.inputs.tables.header_row import is_usual_name
+from softeval.inputs.tables.headers import NOISE_LABELS, joined_name
 from softeval.partitions.base import Partition
 from softeval.partitions.beliefs import plausibilities
 from softeval.partitions.fuzzy import FuzzyPartition

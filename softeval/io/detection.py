@@ -59,17 +59,18 @@ def register_format(
 def parse(file: RawFile) -> tuple[str, ParsedFile]:
     """The name of the file's format, and what the file holds."""
     named = file.options.get("format")
-    info = _format_of(file) if named is None else FORMATS.get(str(named).lower())
+    info = format_of(file) if named is None else FORMATS.get(str(named).lower())
     with parsing(f"{file.suffix if file.suffix in info.suffixes else info.name} file"):
         parsed = info.parse(file)
     return info.name, parsed if isinstance(parsed, ParsedFile) else ParsedFile(parsed)
 
 
-def _format_of(file: RawFile) -> FormatInfo:
+def format_of(file: RawFile) -> FormatInfo:
     formats = FORMATS.entries()[::-1]
     for info in formats:
         with parsing(f"{info.name} file"):
-            if _has_signature(file, info.signature):
+            test = info.signature
+            if file.data.startswith(test) if isinstance(test, bytes) else test and test(file):
                 return info
     for start, refusal in _REFUSED.items():
         if re.match(start, file.data[:1000]):
@@ -81,9 +82,3 @@ def _format_of(file: RawFile) -> FormatInfo:
         )
     by_suffix = next((info for info in formats if file.suffix in info.suffixes), None)
     return by_suffix or FORMATS.built_in(_PLAIN_TEXT)
-
-
-def _has_signature(file: RawFile, signature: Any) -> bool:
-    if isinstance(signature, bytes):
-        return file.data.startswith(signature)
-    return signature is not None and bool(signature(file))

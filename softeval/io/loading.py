@@ -10,7 +10,7 @@ import sys
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -28,7 +28,6 @@ COMPRESSIONS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 # A text may well start with BZh, so bzip2 is told by the mark of its first block too.
 _STARTS = {rb"\x1f\x8b": gzip, rb"BZh.(?:1AY&SY|\x17rE8P\x90)": bz2, rb"\xfd7zXZ\0": lzma}
 _KEPT_AT_ONCE = 2**26
-_NO_FORMAT = "this is not a text file, nor any other that softeval reads"
 
 
 def checked_path(path: object) -> Path:
@@ -45,66 +44,38 @@ def inner_suffix(path: Path) -> str:
 
 def load(path: Path, options: Mapping[str, Any]) -> RawFile:
     """Read a file or standard input, and take off its compression."""
-    data = _stored_bytes(path)
-    file = RawFile(
-        data=data,
-        suffix=inner_suffix(path),
-        stored_size=len(data),
-        path=path.absolute() if path.is_file() else None,
-        options=options,
-    )
+    data, place = _stored_bytes(path), path.absolute() if path.is_file() else None
+    size, suffix = len(data), inner_suffix(path)
+    file = RawFile(data=data, suffix=suffix, stored_size=size, path=place, options=options)
     with parsing("compressed file"):
-        file = _unzipped(_decompressed(file))
+        if module := next((m for start, m in _STARTS.items() if re.match(start, data)), None):
+            inner = unpacked(lambda: _chunks(module.open(io.BytesIO(data))), size)
+            file = replace(file, data=inner, path=None)
+        # An npz file of one array is a zip archive too, but a format of its own.
+        if len(file.members) == 1 and not (name := file.members[0]).endswith(".npy"):
+            inner = unzipped(file)[name]
+            file = replace(file, data=inner, suffix=Path(name).suffix.lower(), path=None)
     if not file.data:
         raise InputError("the file is empty; give a row for each object")
     return file
 
 
-def _decompressed(file: RawFile) -> RawFile:
-    module = next((m for start, m in _STARTS.items() if re.match(start, file.data)), None)
-    if module is None:
-        return file
-    data = unpacked(lambda: _chunks(module.open(io.BytesIO(file.data))), file.stored_size)
-    return replace(file, data=data, path=None)
-
-
-def _unzipped(file: RawFile) -> RawFile:
-    """The only file in a zip archive. An npz file of one array is a format of its own."""
-    if len(file.members) != 1 or file.members[0].endswith(".npy"):
-        return file
-    with open_archive(file) as archive:
-        data = member_bytes(archive, file.members[0], file.stored_size)
-    return replace(file, data=data, suffix=Path(file.members[0]).suffix.lower(), path=None)
-
-
 def _stored_bytes(path: Path) -> bytes:
+    is_piped = str(path) == STANDARD_INPUT and not path.exists()
+    if is_piped and (sys.stdin is None or sys.stdin.isatty()):
+        raise InputError("nothing is piped to standard input; name a file instead")
     try:
-        if str(path) == STANDARD_INPUT and not path.exists():
-            if sys.stdin is None or sys.stdin.isatty():
-                raise InputError("nothing is piped to standard input; name a file instead")
-            return _streamed(sys.stdin.buffer)
-        with path.open("rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            limits.check_limit(size, limits.MAX_FILE_BYTES, "bytes")
-            return file.read() if size else _streamed(file)
+        with nullcontext(sys.stdin.buffer) if is_piped else path.open("rb") as stream:
+            size, most = 0 if is_piped else path.stat().st_size, limits.MAX_FILE_BYTES
+            limits.check_limit(size, most, "bytes")
+            # A pipe or a device has no size, and may have no end.
+            return stream.read() if size else unpacked(partial(_chunks, stream), most)
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}") from None
 
 
-def _streamed(stream: IO[bytes]) -> bytes:
-    """A pipe or a device has no size, and may have no end."""
-    kept = io.BytesIO()
-    for chunk in iter(partial(stream.read, CHUNK), b""):
-        if kept.tell() == 0 and chunk.startswith(bytes(64)):
-            raise InputError(_NO_FORMAT)
-        kept.write(chunk)
-        limits.check_limit(kept.tell(), limits.MAX_FILE_BYTES, "bytes")
-    return kept.getvalue()
-
-
 def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
-    with stream:
-        yield from iter(partial(stream.read, CHUNK), b"")
+    return iter(partial(stream.read, CHUNK), b"")
 
 
 def unpacked(chunks: Callable[[], Iterable[bytes]], packed: int) -> bytes:
@@ -126,7 +97,7 @@ def _watched(chunks: Iterable[bytes], packed: int) -> Iterator[bytes]:
     rest = iter(chunks)
     first = next(rest, b"")
     if first.startswith(bytes(64)):
-        raise InputError(_NO_FORMAT)
+        raise InputError("this is not a text file, nor any other that softeval reads")
     is_text, has_lines = b"\0" not in first, not first.lstrip().startswith((b"[", b"{", b"<"))
     longest = max(limits.FREE_LINE_BYTES, limits.MAX_RATIO * packed)
     n_lines = length = 0
@@ -139,20 +110,21 @@ def _watched(chunks: Iterable[bytes], packed: int) -> Iterator[bytes]:
         yield chunk
 
 
-def open_archive(file: RawFile) -> zipfile.ZipFile:
-    """A zip file whose members fit the limits. None can give more than the size it declares."""
-    archive = zipfile.ZipFile(io.BytesIO(file.data))
+def unzipped(file: RawFile, most: int = limits.MAX_FILE_BYTES) -> dict[str, bytes]:
+    """The files in a zip archive. None can give more than the size that it declares."""
+    archive, packed = zipfile.ZipFile(io.BytesIO(file.data)), file.stored_size
     members = archive.infolist()
-    limits.check_unpacked(sum(member.file_size for member in members), file.stored_size)
+    limits.check_unpacked(size := sum(member.file_size for member in members), packed)
+    limits.check_limit(size, most, "unpacked bytes")
     if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
         # Python unpacks the other methods without a bound.
         raise InputError("the zip file uses an unusual compression; unpack it first")
-    return archive
 
+    def content(name: str) -> bytes:
+        """Unlike ``archive.read``, this unpacks in steps, whatever size the member claims."""
+        return unpacked(lambda: _chunks(archive.open(name)), packed)
 
-def member_bytes(archive: zipfile.ZipFile, name: str, packed: int) -> bytes:
-    """Unlike ``archive.read``, this unpacks in steps, whatever size the member claims."""
-    return unpacked(lambda: _chunks(archive.open(name)), packed)
+    return {name: content(name) for name in file.members}
 
 
 @contextmanager

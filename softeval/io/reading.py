@@ -1,9 +1,8 @@
 """Reading a partition from a file."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +14,9 @@ from softeval.inputs.conversion import interpret
 from softeval.inputs.drafts import Choices, Source
 from softeval.inputs.objects.dispatch import draft_of
 from softeval.inputs.tables.sheets import Sheet, table_in
-from softeval.inputs.tables.workbooks import Workbook, table_in_workbook
-from softeval.io.detection import _format_of, parse
-from softeval.io.files import ParsedFile
+from softeval.inputs.tables.workbooks import Workbook, table_in_book
+from softeval.io.detection import format_of, parse
+from softeval.io.files import RawFile
 from softeval.io.formats.runs import ALL_RUNS
 from softeval.io.loading import checked_path, load
 from softeval.io.native import from_document, is_document
@@ -64,16 +63,12 @@ def read_with_notes(
     path: str | os.PathLike[str], **options: Any
 ) -> tuple[Partition, dict[str, str]]:
     """The partition, and how the file was read."""
-    file = checked_path(path)
+    file, source = checked_path(path), Source(is_file=True)
     options = {name: value for name, value in options.items() if value is not None}
-    source = Source({}, is_file=True)
     with naming(path, source):
         if isinstance(options.get("focal"), str | os.PathLike):
             options["focal"] = _read_focal(checked_path(options["focal"]), file.parent)
-        parsed = parse_file(file, options)
-        source.notes, source.place_of = dict(parsed.notes), parsed.place_of
-        data = parsed.data
-        options = {k: v for k, v in parsed.options.items() if k not in PARSING_OPTIONS}
+        data, options = parse_file(load(file, options), source)
         if data is None or isinstance(data, str):
             raise InputError("the file holds a single value; give one for each object")
         if is_document(data):
@@ -84,46 +79,44 @@ def read_with_notes(
 
 def read_runs(path: str | os.PathLike[str], **options: Any) -> dict[str, Partition]:
     """Each run of a report that can hold several, by name; or any other file's one partition."""
-    file, source = checked_path(path), Source({}, is_file=True)
+    file, source = checked_path(path), Source(is_file=True)
     with naming(path):
         # A pipe can be read only once, so there the user must ask for all runs.
         if "name" not in options and file.is_file():
-            found = options.get("format") or _format_of(load(file, options)).name
+            found = options.get("format") or format_of(load(file, options)).name
             options |= {"name": ALL_RUNS} if str(found).lower() in _FORMATS_OF_RUNS else {}
         if options.get("name") == ALL_RUNS:
-            parsed, runs = parse_file(file, options), {}
-            if parsed.notes["format"] not in _FORMATS_OF_RUNS:
+            (tables, left), runs = parse_file(load(file, options), source), {}
+            if source.notes["format"] not in _FORMATS_OF_RUNS:
                 raise InputError(f"name={ALL_RUNS} is for {', '.join(_FORMATS_OF_RUNS)} files")
-            left = {k: v for k, v in parsed.options.items() if k not in PARSING_OPTIONS}
             kind = left.pop("kind", None)
-            for name, table in parsed.data.items():
+            for name, table in tables.items():
                 with naming(name):
                     runs[name] = interpret(table, kind, left, source)
             return runs
     return {"": read(path, **options)}
 
 
-def parse_file(path: Path, options: Mapping[str, Any], header_if_plain: bool = False) -> ParsedFile:
-    """A file's table, array or dict, with the options that still apply to it.
+def parse_file(file: RawFile, source: Source, has_header: bool = False) -> tuple[Any, Any]:
+    """A file's table, array or dict, and the options that still apply to it.
 
-    ``header_if_plain`` says that text or a sheet must have a header, as a column is named.
+    ``has_header`` says that text or a sheet must have one, as a column is named.
     """
-    check_flag("header", options.get("header", False))
-    skip = options.get("skip", 0)
+    check_flag("header", file.options.get("header", False))
+    skip = file.options.get("skip", 0)
     if not (isinstance(skip, int | np.integer) and 0 <= skip < 2**31):
         raise InputError(f"skip={shown(skip)} must be a number of lines")
-    name, parsed = parse(load(path, options))
-    notes, left = {"format": name, **parsed.notes}, {**options, **parsed.options}
-    options = {"header": True, **options} if header_if_plain else options
-    if isinstance(parsed.data, Workbook):
-        found, left["name"] = table_in_workbook(parsed.data, options)
-    elif isinstance(parsed.data, Sheet):
-        found = table_in(parsed.data, options)
-    elif "separator" not in notes and (skip or "sep" in options):
+    name, parsed = parse(file)
+    source.notes, source.place_of = {"format": name, **parsed.notes}, parsed.place_of
+    left = {k: v for k, v in {**file.options, **parsed.options}.items() if k not in PARSING_OPTIONS}
+    data, options = parsed.data, {"header": True, **file.options} if has_header else file.options
+    if isinstance(data, Workbook):
+        data, left["name"] = table_in_book(data, options, source)
+    elif isinstance(data, Sheet):
+        data = table_in(data, options, source)
+    elif "separator" not in source.notes and (skip or "sep" in options):
         raise InputError("skip= and sep= apply to text and sheets; leave them out")
-    else:
-        return replace(parsed, notes=notes, options=left)
-    return ParsedFile(found.table, left, notes | found.notes, found.place_of)
+    return data, left
 
 
 @contextmanager
@@ -144,8 +137,8 @@ def naming(path: str | os.PathLike[str], source: Source | None = None) -> Iterat
 
 def _read_focal(path: Path, folder: Path) -> Any:
     try:
-        parsed = parse_file(path if os.path.exists(path) else folder / path, {"layout": "wide"})
-        draft = draft_of(parsed.data, Choices(kind="rough", layout="wide"))
+        file = load(path if os.path.exists(path) else folder / path, {"layout": "wide"})
+        draft = draft_of(parse_file(file, Source())[0], Choices(kind="rough", layout="wide"))
         return binary_matrix(draft.data, "focal").values
     except InputError as error:
         raise InputError(f"focal={path}: {error}") from None

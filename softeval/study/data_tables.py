@@ -13,8 +13,8 @@ from softeval.inputs.conversion import interpret
 from softeval.inputs.drafts import Source
 from softeval.inputs.tables.cells import is_word
 from softeval.inputs.tables.features import dataset_table, split_features
-from softeval.inputs.tables.headers import names_labels
-from softeval.io.loading import checked_path
+from softeval.inputs.tables.headers import role_of
+from softeval.io.loading import checked_path, load
 from softeval.io.reading import parse_file
 from softeval.partitions.base import Partition
 from softeval.partitions.checks.names import index_ids
@@ -32,22 +32,22 @@ FEATURE_KEYS = ("label", "ids", "drop", "categorical", "missing")
 TABLE_KEYS = (*FEATURE_KEYS, *LABEL_KEYS)
 
 
-def read_table(path: Path, fields: Fields) -> tuple[pd.DataFrame, Any, Source]:
-    """The table, its column of classes if it has one, and where its rows stand in the file."""
+def read_table(path: Path, fields: Fields, source: Source) -> tuple[pd.DataFrame, Any]:
+    """The table, and its column of classes if it has one."""
     label = fields.get("label", "text", "a whole number")
     options = {key: fields.get(key, kind) for key, kind in FILE_KEYS.items()}
-    options |= {"name": options.pop("part"), "layout": "wide"}
+    options |= {"name": (part := options.pop("part")), "layout": "wide"}
     given = {key: value for key, value in options.items() if value is not None}
-    given["label"] = label  # tells a format such as AnnData to load the features too
-    parsed = parse_file(checked_path(path), given, header_if_plain=isinstance(label, str))
+    # The label, even if it is None, tells a format such as AnnData to load the features too.
+    file = load(checked_path(path), given | {"label": label})
+    data, left = parse_file(file, source, has_header=isinstance(label, str))
     # A format such as ARFF knows its column of classes.
-    label = parsed.options.get("name") if label is None and "name" not in given else label
-    table = dataset_table(parsed.data, given.get("name"), label)
-    label = None if label is None else _column(table, label, "label")
-    for column in table if label is None else ():
-        if names_labels(column) and _is_numeric(table[column]) and "drop" not in fields:
+    label = left.get("name") if label is None and part is None else label
+    table = dataset_table(data, part, label)
+    for column in table if label is None and "drop" not in fields else ():
+        if role_of(column) == "labels" and _is_numeric(table[column]):
             warn(f"the feature {shown(column)} is named like classes; if so, name it as label")
-    return table, label, Source(is_file=True, place_of=parsed.place_of)
+    return table, None if label is None else _column(table, label, "label")
 
 
 def _column(table: pd.DataFrame, column: object, key: str) -> Any:

@@ -87,7 +87,7 @@ def read_dataset(entry: object, folder: Path) -> Dataset:
         path = Path(fields.get("path", "a path"))
         name, steps = fields.name(path.stem), [path.name]
         with naming(path):
-            table, label, place = read_table(folder / path, fields)
+            table, label = read_table(folder / path, fields, place := Source(is_file=True))
             features, reference = from_table(table, label, place, fields, steps)
         has_labels = label is not None
     elif source == "openml":
@@ -113,7 +113,7 @@ def read_features(entry: object) -> tuple[Data, list[str]]:
     fields = Fields(entry, ("path", *FILE_KEYS, *FEATURE_KEYS, "scale", "pca"))
     path, steps = Path(fields.get("path", "a path")), []
     with naming(path):
-        table, label, source = read_table(path, fields)
+        table, label = read_table(path, fields, source := Source(is_file=True))
         if label is not None:
             table, steps = table.drop(columns=label), [f"without the classes {shown(label)}"]
         values, objects = from_table(table, None, source, fields, steps)

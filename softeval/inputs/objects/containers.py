@@ -11,7 +11,7 @@ from softeval.errors import InputError, shown, some
 from softeval.inputs.drafts import Draft
 from softeval.inputs.objects.fields import known_fields
 from softeval.inputs.tables.columns import SAMPLE, Column, columns_of, in_unit_range, is_table
-from softeval.inputs.tables.headers import may_name_ids, names_ids, squeezed
+from softeval.inputs.tables.headers import may_name_ids, role_of, squeezed
 from softeval.partitions.base import Partition
 from softeval.partitions.checks.labels import one_column
 from softeval.partitions.checks.names import name_key
@@ -95,13 +95,13 @@ def ids_beside(parts: Mapping[Any, Any], data: Any) -> Any:
     """The part that holds the ids, if it has one for each row or column of the data."""
     for key, part in parts.items():
         is_vector = isinstance(part, list) or getattr(part, "ndim", 0) == 1
-        if names_ids(key) and is_vector and len(part) in data.shape[:2]:
+        if role_of(key) == "ids" and is_vector and len(part) in data.shape[:2]:
             return part
     return None
 
 
 def _is_aside(key: Any) -> bool:
-    return squeezed(key) in _COMPANIONS or names_ids(key) or may_name_ids(key)
+    return squeezed(key) in _COMPANIONS or role_of(key) == "ids" or may_name_ids(key)
 
 
 def _several(keys: list[Any]) -> InputError:

@@ -94,8 +94,6 @@ def _from_values(obj: Any, choices: Choices) -> Draft:
     may_hold_sets = array.ndim == 1 and array.dtype.kind == "O" and choices.kind != "hard"
     if may_hold_sets and (draft := from_rows(array, index_ids(obj))):
         return draft
-    if array.ndim == 1 and isinstance(obj, list | tuple) and array.dtype.kind == "f":
-        array = one_column(obj)  # NumPy rounds integers past 2**53 that stand beside floats
     has_two_layers = array.ndim == 3 and array.shape[2] == 2
     are_layers_crisp = has_two_layers and choices.kind is None and not has_fractions(array)
     if are_layers_crisp or (has_two_layers and choices.kind == "three_way"):

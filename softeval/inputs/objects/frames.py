@@ -11,7 +11,7 @@ from softeval.errors import InputError, some
 from softeval.inputs.drafts import Choices
 from softeval.inputs.objects.lists import could_be_members
 from softeval.inputs.tables.columns import is_table, table_of
-from softeval.inputs.tables.headers import names_ids, names_labels
+from softeval.inputs.tables.headers import role_of
 from softeval.partitions.checks.labels import one_column
 from softeval.partitions.checks.matrices import as_array
 from softeval.partitions.checks.names import is_hashable
@@ -64,7 +64,7 @@ def _are_records(rows: list[Any]) -> bool:
     if not is_record or not all(isinstance(row, Mapping) for row in rows):
         return False
     # Under keys such as id and label, one that is left out is a gap, and not a weight of 0.
-    is_named = any(names_labels(key) for key in first)
+    is_named = "labels" in map(role_of, first)
     return is_named or all(row.keys() == first.keys() for row in rows)
 
 
@@ -85,7 +85,7 @@ def dict_as_table(parts: Mapping[Any, Any], values: list[Any], choices: Choices)
         return _split_table(parts["columns"], as_array(data, "data"), parts.get("index"))
     if not all(is_flat(value) and not isinstance(value, Set) for value in values):
         return None
-    is_named = any(map(names_ids, islice(parts, 100))) or any(map(names_labels, islice(parts, 100)))
+    is_named = any(role_of(key) in ("ids", "labels") for key in islice(parts, 100))
     length = len(values[0])
     if length < 2 or any(len(value) != length for value in values):
         return None

@@ -12,15 +12,9 @@ from softeval.arrays import Bools, Ints, Sparse, from_lengths, one_hot, row_leng
 from softeval.errors import InputError, shown, some
 from softeval.inputs.drafts import Choices, Draft
 from softeval.inputs.tables.headers import OUTLIER, focal_sets
-from softeval.partitions.checks.labels import factorize, one_column
+from softeval.partitions.checks.labels import factorize, in_order, one_column
 from softeval.partitions.checks.matrices import as_floats
-from softeval.partitions.checks.names import (
-    check_names,
-    in_order,
-    is_hashable,
-    is_missing,
-    unused_name,
-)
+from softeval.partitions.checks.names import check_names, is_hashable, is_missing, unused_name
 from softeval.partitions.ids import Ids
 
 

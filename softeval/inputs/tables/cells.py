@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,8 @@ _INTEGER = re.compile(r"[+-]?\d{1,100}", re.ASCII)
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9]\d{0,99}", re.ASCII)
 _PLAIN_COUNTS = re.compile(r"(?:(?:0|[1-9][0-9]{0,17}+)(?:,(?!\Z)|\Z))++")
 _PADDED = re.compile(r"[+-]?0\d")
+# macOS may store an accent apart from its letter, which makes it no other name.
+_composed = partial(unicodedata.normalize, "NFC")
 
 
 def _is_unsafe(text: str) -> bool:
@@ -35,11 +38,6 @@ def _is_unsafe(text: str) -> bool:
     if text in MISSING or text == LABEL or text[0] in _SPECIAL_STARTS:
         return True
     return is_number(with_decimal_point(text)) or text != _composed(text.strip())
-
-
-def _composed(text: str) -> str:
-    """macOS may store an accent apart from its letter, which makes it no other name."""
-    return unicodedata.normalize("NFC", text)
 
 
 def protect(text: str) -> str:
@@ -75,6 +73,10 @@ def looks_numeric(cell: str) -> bool:
 
 def is_word(cell: str) -> bool:
     return cell not in MISSING and not looks_numeric(cell)
+
+
+def any_is_fraction(cells: Iterable[str]) -> bool:
+    return any(looks_numeric(cell) and not cell.lstrip("-").isdigit() for cell in cells)
 
 
 def as_number(cell: str) -> float | None:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from softeval.errors import InputError, shown, some
 from softeval.inputs.tables.cells import as_number
+from softeval.inputs.tables.headers import role_of
 from softeval.partitions.checks.labels import is_categorical, one_column
 from softeval.partitions.checks.matrices import as_array
-from softeval.partitions.checks.names import is_missing, name_key
+from softeval.partitions.checks.names import is_missing
 from softeval.partitions.ids import Ids
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Column:
     """A header and its values: an array, or a pandas Categorical."""
 
     def __init__(self, name: Hashable, values: Any) -> None:
-        self.name = name
+        self.name, self.role = name, role_of(name)
         inner = getattr(values, "array", values)
         self.values: Any = inner if is_categorical(inner) else as_array(values, "the column")
 
@@ -148,16 +148,3 @@ def numeric_sample(columns: Sequence[Column]) -> Any:
 
 def names_of(columns: Sequence[Column]) -> list[Hashable]:
     return [column.name for column in columns]
-
-
-def find_column(columns: Sequence[Column], name: Any, option: str) -> Column:
-    """The column of this name, or else the only one that differs from it in case alone."""
-    key = name_key(name)
-    found = [column for column in columns if name_key(column.name) == key] or [
-        column for column in columns if name_key(column.name).casefold() == key.casefold()
-    ]
-    if len(found) != 1:
-        raise InputError(
-            f"{option}={shown(name)} names no column; use one of: {some(names_of(columns), 20)}"
-        )
-    return found[0]

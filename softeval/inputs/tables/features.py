@@ -10,9 +10,9 @@ from softeval.errors import InputError, shown, some, warn
 from softeval.inputs.drafts import Choices
 from softeval.inputs.objects.containers import Unreadable, locate
 from softeval.inputs.objects.frames import as_table, dict_as_table
-from softeval.inputs.tables import headers
 from softeval.inputs.tables.cells import parsed_again
 from softeval.inputs.tables.columns import Column, Table, columns_of, is_table, table_of
+from softeval.inputs.tables.headers import may_name_ids
 from softeval.inputs.tables.id_columns import split_ids
 from softeval.inputs.tables.totals import without_totals
 from softeval.partitions.base import dense
@@ -74,7 +74,7 @@ def split_features(
 ) -> tuple[Hashable | None, list[Hashable]]:
     """The names of the column of ids, as `read` would find it, and of the features."""
     columns = columns_of(table)
-    if ids is False or (len(columns) < 2 and not any(headers.names_ids(c.name) for c in columns)):
+    if ids is False or (len(columns) < 2 and not any(c.role == "ids" for c in columns)):
         id_column, features = None, columns
     else:
         choices = Choices(id_column=columns[0].name if len(columns) == 1 else ids)
@@ -89,8 +89,7 @@ def split_features(
 
 
 def _is_named_as_ids(column: Column) -> bool:
-    tests = headers.names_ids, headers.names_rows, headers.may_name_ids
-    return any(test(column.name) for test in tests)
+    return column.role in ("ids", "row names") or may_name_ids(column.name)
 
 
 def _counts_rows(column: Column) -> bool:

@@ -5,41 +5,34 @@ from collections.abc import Sequence
 from typing import Any
 
 from softeval.errors import InputError, shown, warn
-from softeval.inputs.tables import headers
-from softeval.inputs.tables.cells import MISSING, is_word, looks_numeric
+from softeval.inputs.tables.cells import MISSING, any_is_fraction, is_word, looks_numeric
 from softeval.inputs.tables.columns import SAMPLE
+from softeval.inputs.tables.headers import DEFAULT_HEADERS, NOISE_LABELS, role_of, split_prefix
 from softeval.partitions.ids import name_key
 
-# What R and pandas call a column that has no name.
-DEFAULT_HEADERS = frozenset(["x", "y", "v1", "var1"])
-NOISE_LABELS = frozenset(["noise", "outlier", "unassigned", "unknown", "none", "?", "-"])
 _SMALL_WORDS = frozenset(["of", "the", "for", "by", "with", "from", "and", "in", "on", "per"])
 
 
 def _tells_kind(cell: str) -> bool:
     """Whether a cell is like {a,b} or core:a."""
-    return (cell.startswith("{") and cell.endswith("}")) or headers.split_prefix(cell) is not None
+    return (cell.startswith("{") and cell.endswith("}")) or split_prefix(cell) is not None
 
 
 def is_usual_name(cell: str) -> bool:
     """Whether a cell is a name that headers often have."""
-    return _tells_kind(cell) or headers.names_ids(cell) or headers.names_labels(cell)
+    return _tells_kind(cell) or role_of(cell) in ("ids", "labels")
 
 
 def is_surely_header(cells: list[str]) -> bool:
     """Whether a row has two such names, which no object would have."""
     usual = [cell for cell in set(cells[:100]) if is_usual_name(cell)]
-    is_telling = any(map(headers.names_ids, usual)) or any(map(_tells_kind, usual))
+    is_telling = "ids" in map(role_of, usual) or any(map(_tells_kind, usual))
     return len(usual) > 1 and is_telling and not any(map(looks_numeric, cells[:100]))
 
 
 def is_numeric_column(rows: list[list[str]], place: int) -> bool:
     present = [cells[place] for cells in rows[:100] if cells[place] not in MISSING]
     return 2 * sum(map(looks_numeric, present)) > len(present)
-
-
-def any_is_fraction(cells: Sequence[str]) -> bool:
-    return any(looks_numeric(cell) and not cell.lstrip("-").isdigit() for cell in cells)
 
 
 def _count_up(cells: Sequence[str], least: int = 1) -> bool:
@@ -90,10 +83,10 @@ def is_commented_header(
         return False
     if not all(map(looks_numeric, first)):
         is_object = any(map(looks_numeric, first)) and not any(map(is_usual_name, first))
-        return header is None and headers.names_ids(comment[0]) and is_object
+        return header is None and role_of(comment[0]) == "ids" and is_object
     # In "# rough cluster matrix", the word cluster would make labels of a column of 0 and 1.
     is_binary = all(cell.strip("0.e+") in ("", "1") for row in (first, *body) for cell in row)
-    return header is not None or not (is_binary and any(map(headers.names_labels, comment)))
+    return header is not None or not (is_binary and "labels" in map(role_of, comment))
 
 
 def is_header(first: list[str], body: list[list[str]]) -> bool | None:
@@ -101,7 +94,7 @@ def is_header(first: list[str], body: list[list[str]]) -> bool | None:
     if not body:
         return not any(map(looks_numeric, first)) and len(set(first)) == len(first)
     is_above_index = first[0] == "" and all(map(is_word, first[1:])) and all(r[0] for r in body)
-    if len(first) > 1 and (headers.names_ids(first[0]) or is_above_index):
+    if len(first) > 1 and (role_of(first[0]) == "ids" or is_above_index):
         return True
     first, body = first[:SAMPLE], [row[:SAMPLE] for row in body]
     columns = [set(cells) - MISSING for cells in zip(*body, strict=True)]
@@ -146,7 +139,7 @@ def _is_above_unnamed_series(first: list[str], columns: list[set[str]]) -> bool:
 def _is_numbered_header(first: list[str], numbers: list[str], columns: list[set[str]]) -> bool:
     """Whether the row is pandas' default 0, 1, 2, which no row of memberships can be."""
     if len(first) > 1 and first[0] == "" and all(first[1:]) and _count_up(first[1:]):
-        return bool(columns[0]) and not any_is_fraction(list(columns[0]))  # above an index
+        return bool(columns[0]) and not any_is_fraction(columns[0])  # above an index
     if not _count_up(numbers, 2):
         return False
     below = (cells for cell, cells in zip(first, columns, strict=True) if cell in numbers)

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Collection, Hashable, Iterable, Sequence, Set
-from typing import Any
+from typing import Any, Literal
 
 from softeval.errors import InputError, shown
-from softeval.partitions.checks.names import in_order
+from softeval.partitions.checks.labels import in_order
 
 ID, LABEL, OUTLIER = "id", "label", "outlier"
 KIND_OF_PREFIX = {
@@ -15,21 +15,24 @@ KIND_OF_PREFIX = {
     "core": "three_way",
     "fringe": "three_way",
 }
-_ID_HEADERS = {ID, "ids", "object", "objectid", "sample", "sampleid", "node", "nodeid", "index"}
-_ID_HEADERS |= {"instancenumber"}  # Weka's
-_ROW_NAME_HEADERS = {"", "unnamed0", "row", "rowname", "rownames"}
-# Columns under these names hold ids only if they are distinct.
-_LIKELY_IDS = re.compile(r"(?i:name|obs|observation|item|no|nr|.*[ ._-]id)|.*[a-z]I[Dd]")
-_LABEL_HEADERS = frozenset(
-    f"{before}{word}{after}"
-    for before in ("", "true", "hard", "pred", "predicted", "assigned")
-    for word in ("label", "class", "cluster", "group", "community", "category", "topic")
-    for after in ("", "s", "es", "id", "label", "name")
-) | {
-    *("species", "target", "truth", "groundtruth", "classification", "clustering", "assignment"),
-    *("pred", "predicted", "prediction", "ytrue", "ypred", "argmax", "hard"),
+# What R and pandas call a column that has no name.
+DEFAULT_HEADERS = frozenset(["x", "y", "v1", "var1"])
+NOISE_LABELS = frozenset(["noise", "outlier", "unassigned", "unknown", "none", "?", "-"])
+Role = Literal["ids", "row names", "labels", "weights", "summary", "remarks"]
+# The names that say what a column holds, as `squeezed` leaves them.
+_NAMES_OF_ROLE: dict[Role, str] = {
+    "ids": "ids?|(object|sample|node)(id)?|index|instancenumber",
+    "row names": "|unnamed0|row|rownames?",
+    "labels": "(true|hard|pred|predicted|assigned)?"
+    "(label|class|cluster|group|community|category|topic)(s|es|id|label|name)?"
+    "|species|target|truth|groundtruth|classification|clustering|assignment"
+    "|pred|predicted|prediction|ytrue|ypred|argmax|hard",
+    "weights": "membership|weight|value|probability|prob|mass|degree|possibility",
+    "summary": "uncertainty|entropy|confidence|silhouette|silwidth|rowsums?|sum|total"
+    "|(.*(score|prob|probability|membership))?max(imum)?(p|prob|proba|probability|membership|u)?",
+    "remarks": "(remark|note|comment|description)s?",
 }
-_REMARKS = re.compile(r"(remark|note|comment|description)s?")
+_LIKELY_IDS = re.compile(r"(?i:name|obs|observation|item|no|nr|.*[ ._-]id)|.*[a-z]I[Dd]")
 _MEMBER = re.compile(r"\s*((?:\\.|[^\\,])*?)\s*(?:,|\Z)", re.DOTALL)
 _TUPLE = re.compile(r"\([^()]*\)")
 _ALL_CLUSTERS = ("ω", "omega")
@@ -45,29 +48,15 @@ def squeezed(header: Hashable) -> str:
     return re.sub(r"[\s._:-]", "", str(header).lower())
 
 
-def names_ids(header: Hashable) -> bool:
-    """Whether a column of this name holds the objects' ids."""
-    return squeezed(header) in _ID_HEADERS
-
-
-def names_rows(header: Hashable) -> bool:
-    """Whether this is what pandas and R write above an index or row names."""
-    return squeezed(header) in _ROW_NAME_HEADERS
+def role_of(header: Hashable) -> Role | None:
+    """What a column of this name holds, if it is one of the usual names."""
+    name = squeezed(header)
+    return next((role for role, names in _NAMES_OF_ROLE.items() if re.fullmatch(names, name)), None)
 
 
 def may_name_ids(header: Hashable) -> bool:
     """Whether a column of this name, such as patient_id, holds ids if its values are distinct."""
-    return _LIKELY_IDS.fullmatch(str(header).strip()) is not None and not names_labels(header)
-
-
-def names_labels(header: Hashable) -> bool:
-    """Whether a column of this name holds labels."""
-    return squeezed(header) in _LABEL_HEADERS
-
-
-def names_remarks(header: Hashable) -> bool:
-    """Whether a column of this name holds free text."""
-    return _REMARKS.fullmatch(squeezed(header)) is not None
+    return _LIKELY_IDS.fullmatch(str(header).strip()) is not None and role_of(header) != "labels"
 
 
 def split_prefix(header: Hashable) -> tuple[str, str] | None:

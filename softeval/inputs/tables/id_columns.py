@@ -2,7 +2,8 @@
 
 from softeval.inputs.drafts import Choices
 from softeval.inputs.tables import headers
-from softeval.inputs.tables.columns import Column, find_column, numeric_sample
+from softeval.inputs.tables.columns import Column, numeric_sample
+from softeval.inputs.tables.roles import find_column
 
 _FEWEST_FOR_A_SLIP = 10
 
@@ -16,11 +17,11 @@ def split_ids(
     """
     if choices.id_column is not None:
         chosen = find_column(columns, choices.id_column, "ids")
-        return chosen, [c for c in columns if c is not chosen and not headers.names_rows(c.name)]
+        return chosen, [c for c in columns if c is not chosen and c.role != "row names"]
     labels = None if choices.name is None else find_column(columns, choices.name, "name")
     row_names, columns = _split_row_names(columns, labels)
     free = [column for column in columns if column is not labels] if len(columns) > 1 else []
-    named = [column for column in free if headers.names_ids(column.name)]
+    named = [column for column in free if column.role == "ids"]
     if are_features:  # such as a refractive index
         named = list(filter(_is_surely_ids, named))
     named.sort(key=lambda c: (not c.is_distinct, headers.squeezed(c.name) == "index"))
@@ -44,7 +45,7 @@ def _split_row_names(
 ) -> tuple[Column | None, list[Column]]:
     """What R and pandas add without a name, in front or at the end."""
     row_names = None
-    while len(columns) > 1 and headers.names_rows(columns[0].name) and columns[0] is not labels:
+    while len(columns) > 1 and columns[0].role == "row names" and columns[0] is not labels:
         is_named = headers.squeezed(columns[0].name) not in ("", "unnamed0")
         if columns[0].is_fractional or (is_named and not columns[0].is_distinct):
             break
@@ -57,7 +58,7 @@ def _split_row_names(
 
 def _holds_ids(column: Column, led: list[Column] | None, choices: Choices) -> bool:
     """``led`` is the table's columns, if this one is the first of them."""
-    if headers.names_labels(column.name) or column.is_fractional:
+    if column.role == "labels" or column.is_fractional:
         return False
     is_named = headers.may_name_ids(column.name)
     if not (is_named or column.is_words or (led and _starts_with_numbered_ids(led, choices))):

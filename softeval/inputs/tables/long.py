@@ -9,13 +9,9 @@ from softeval.errors import InputError, shown, some
 from softeval.inputs.drafts import Choices, Draft
 from softeval.inputs.objects.lists import among_all_ids, numbered, with_focal_sets
 from softeval.inputs.tables import headers
-from softeval.inputs.tables.columns import Column, find_column, matrix_of, names_of
-from softeval.inputs.tables.roles import chosen_columns
+from softeval.inputs.tables.columns import Column, matrix_of, names_of
+from softeval.inputs.tables.roles import chosen_columns, find_column
 from softeval.partitions.checks.matrices import as_floats
-
-_WEIGHTS = frozenset(
-    ["membership", "weight", "value", "probability", "prob", "mass", "degree", "possibility"]
-)
 
 
 def long_columns(columns: list[Column], choices: Choices) -> list[Column] | None:
@@ -24,7 +20,7 @@ def long_columns(columns: list[Column], choices: Choices) -> list[Column] | None
     if is_asked and choices.columns is not None:
         found = chosen_columns(columns, choices.columns)
     elif is_asked or (choices.layout, choices.name, choices.columns) == (None, None, None):
-        if len(columns) > 2 and headers.names_rows(columns[0].name) and columns[0].is_distinct:
+        if len(columns) > 2 and columns[0].role == "row names" and columns[0].is_distinct:
             columns = columns[1:]
         found = _in_roles(columns, choices) if len(columns) in (2, 3) else _by_name(columns)
     else:
@@ -44,26 +40,25 @@ def _in_roles(columns: list[Column], choices: Choices) -> list[Column]:
     given = choices.id_column is not None and find_column(columns, choices.id_column, "ids")
 
     def role(column: Column) -> int:
-        if column is given or headers.names_ids(column.name) or headers.may_name_ids(column.name):
+        if column is given or column.role == "ids" or headers.may_name_ids(column.name):
             return 0
         if column.is_fractional or _names_weights(column):
             return 3
-        return 2 if headers.names_labels(column.name) else 1
+        return 2 if column.role == "labels" else 1
 
     return sorted(columns, key=role)
 
 
 def _by_name(columns: list[Column]) -> list[Column]:
     """Among further columns, the three that are named for their roles, if an object repeats."""
-    ids = [c for c in columns if headers.names_ids(c.name) and not c.is_distinct]
-    clusters = [c for c in columns if headers.names_labels(c.name)]
-    weights = [c for c in columns if _names_weights(c)]
-    has_one_of_each = len(ids) == len(clusters) == len(weights) == 1
-    return [*ids, *clusters, *weights] if has_one_of_each else columns
+    ids = [c for c in columns if c.role == "ids" and not c.is_distinct]
+    clusters = [c for c in columns if c.role == "labels"]
+    weights = list(filter(_names_weights, columns))
+    return ids + clusters + weights if len(ids) == len(clusters) == len(weights) == 1 else columns
 
 
 def _names_weights(column: Column) -> bool:
-    return headers.squeezed(column.name) in _WEIGHTS and not column.is_words
+    return column.role == "weights" and not column.is_words
 
 
 def _looks_long(columns: list[Column], choices: Choices) -> bool:
@@ -74,7 +69,7 @@ def _looks_long(columns: list[Column], choices: Choices) -> bool:
     if objects.is_fractional or clusters.is_fractional or choices.transpose:
         return False
     if not weights:
-        is_named = headers.names_labels(clusters.name) or not clusters.is_in_unit_range
+        is_named = clusters.role == "labels" or not clusters.is_in_unit_range
         is_no_matrix = is_named or not (objects.is_in_unit_range or objects.is_distinct)
         return choices.kind == "rough" and is_no_matrix
     (weight,) = weights
@@ -83,9 +78,8 @@ def _looks_long(columns: list[Column], choices: Choices) -> bool:
         is_whole = weight.is_in_unit_range and not weight.is_fractional
         is_soft = choices.kind not in (None, "hard") or choices.normalize or choices.noise is True
         return _names_weights(weight) and (is_whole or is_soft)
-    is_matrix = objects.is_in_unit_range and clusters.is_in_unit_range
-    if is_matrix:
-        return _names_weights(weight) and (weight.is_fractional or headers.names_ids(objects.name))
+    if objects.is_in_unit_range and clusters.is_in_unit_range:  # as in a matrix
+        return _names_weights(weight) and (weight.is_fractional or objects.role == "ids")
     return _names_weights(weight) or weight.is_fractional
 
 

@@ -37,7 +37,7 @@ def _are_columns(rows: list[list[str]], separator: str) -> bool:
     ]
     if all(numeric) or (any(numeric[1:]) and any("." in row[-1] for row in body)):
         return True
-    names_ids = any(map(headers.names_ids, rows[0])) and len(set(map(tuple, rows))) > 1
+    names_ids = "ids" in map(headers.role_of, rows[0]) and len(set(map(tuple, rows))) > 1
     are_distinct = len(set(firsts)) == len(firsts)
     if separator != " ":
         return names_ids or any(numeric) or are_distinct

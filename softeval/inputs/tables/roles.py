@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -10,17 +11,24 @@ import numpy as np
 from softeval.errors import InputError, shown, some, warn
 from softeval.inputs.conventions import surplus_columns
 from softeval.inputs.drafts import Choices
-from softeval.inputs.tables import headers
-from softeval.inputs.tables.columns import Column, find_column, names_of, numeric_sample
+from softeval.inputs.tables.columns import Column, names_of, numeric_sample
 from softeval.partitions.checks.names import name_key
 from softeval.partitions.checks.row_sums import all_sum_to_one
 
-# What people save beside memberships, in the same range.
-_SUMMARY = re.compile(
-    r"uncertainty|entropy|confidence|silhouette|silwidth|rowsums?|sum|total|"
-    r"(.*(score|prob|probability|membership))?max(imum)?(p|prob|proba|probability|membership|u)?"
-)
 _ROUNDING = 0.011
+
+
+def find_column(columns: Sequence[Column], name: Any, option: str) -> Column:
+    """The column of this name, or else the only one that differs from it in case alone."""
+    key = name_key(name)
+    found = [column for column in columns if name_key(column.name) == key] or [
+        column for column in columns if name_key(column.name).casefold() == key.casefold()
+    ]
+    if len(found) != 1:
+        raise InputError(
+            f"{option}={shown(name)} names no column; use one of: {some(names_of(columns), 20)}"
+        )
+    return found[0]
 
 
 def chosen_columns(columns: list[Column], wanted: Any) -> list[Column]:
@@ -38,8 +46,8 @@ def chosen_columns(columns: list[Column], wanted: Any) -> list[Column]:
 
 def is_no_weight(column: Column) -> bool:
     """Whether a column's name or its words show that it is no part of a matrix of weights."""
-    is_labels = headers.names_labels(column.name) and not column.is_fractional
-    return column.is_words or is_labels or bool(_SUMMARY.fullmatch(headers.squeezed(column.name)))
+    is_labels = column.role == "labels" and not column.is_fractional
+    return column.is_words or is_labels or column.role == "summary"
 
 
 def partition_columns(columns: list[Column], choices: Choices) -> list[Column]:
@@ -88,7 +96,7 @@ def _follows_from(column: Column, weights: list[Column]) -> bool:
     if _sum_to_1([*weights, column]) and not _sum_to_1(weights):
         return False
     are_fractional = any(weight.is_fractional for weight in weights)
-    if headers.names_labels(column.name):
+    if column.role == "labels":
         return are_fractional or bool(_without_argmax([*weights, column]))
     if (are_fractional or column.is_fractional) and _sum_to_1(weights):
         return True
@@ -99,7 +107,7 @@ def _follows_from(column: Column, weights: list[Column]) -> bool:
 
 
 def _only_labels(columns: list[Column], choices: Choices) -> Column:
-    empty = [c.name for c in columns if c.is_empty and headers.names_labels(c.name)]
+    empty = [c.name for c in columns if c.is_empty and c.role == "labels"]
     columns = [column for column in columns if not column.is_empty] or columns
     if empty and not columns[0].is_empty:
         raise InputError(
@@ -131,7 +139,7 @@ def _among_fractions(weights: list[Column], labels: list[Column], choices: Choic
             f"{some(group[0].name for group in found)} on; pick one with columns=, as in "
             f"columns={'+'.join(map(name_key, names_of(found[0])))[:60]}"
         )
-    has_labels = any(headers.names_labels(column.name) for column in labels)
+    has_labels = any(column.role == "labels" for column in labels)
     are_measurements = len(degrees) < (len(weights) if has_labels else 2)
     if not (found or choices.normalize) and choices.kind is None and are_measurements:
         labels = labels if has_labels else [c for c in weights if not c.is_fractional]

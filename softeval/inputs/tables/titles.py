@@ -5,19 +5,11 @@ from collections import Counter
 from typing import NamedTuple
 
 from softeval.errors import InputError, shown
-from softeval.inputs.tables.cells import is_word, looks_numeric, unprotect
+from softeval.inputs.tables import header_row
+from softeval.inputs.tables.cells import any_is_fraction, is_word, looks_numeric, unprotect
 from softeval.inputs.tables.columns import SAMPLE
-from softeval.inputs.tables.header_row import (
-    DEFAULT_HEADERS,
-    NOISE_LABELS,
-    any_is_fraction,
-    is_commented_header,
-    is_header,
-    is_numeric_column,
-    is_surely_header,
-    is_usual_name,
-    with_row_name_cell,
-)
+from softeval.inputs.tables.header_row import is_surely_header, is_usual_name, with_row_name_cell
+from softeval.inputs.tables.headers import DEFAULT_HEADERS, NOISE_LABELS
 
 _MOST_TITLES = 30
 _UNIT = re.compile(r"[-:=% ]*|\([^\d]*\)|\[[^\d]*\]")
@@ -48,16 +40,16 @@ def find_top(rows: list[Row], header: bool | None, comment: list[str]) -> Top:
     if width < len(comment) == len(rows[-1].cells) and all(comment):
         width = len(comment)  # a column that is named and empty is not an unused one
     lower = [row.cells for row in rows[len(rows) // 2 :] if len(row.cells) >= width]
-    numeric = [place for place in range(min(width, SAMPLE)) if is_numeric_column(lower, place)]
+    numeric = [p for p in range(min(width, SAMPLE)) if header_row.is_numeric_column(lower, p)]
     n_titles = _count_titles(rows, width, numeric, header)
     body = [row.cells[:width] for row in rows[n_titles + 1 :] if len(row.cells) >= width]
     first = with_row_name_cell(rows[n_titles].cells, width, body)
     headless = Top(width, n_titles, None, n_titles)
     if len(first) != width:
         return headless  # its length is refused with those of the other rows
-    if is_commented_header(comment, first, body, header):
+    if header_row.is_commented_header(comment, first, body, header):
         return headless._replace(names=comment)
-    verdict = is_header(first, body) if header is None else header
+    verdict = header_row.is_header(first, body) if header is None else header
     if verdict is False and is_surely_header(comment):
         raise InputError(
             f"the header in the comment has {len(comment)} names and the rows have {width} values; "
@@ -67,7 +59,7 @@ def find_top(rows: list[Row], header: bool | None, comment: list[str]) -> Top:
         return headless._replace(is_doubtful=header is None and first == ["0"])
     decoration = _UNIT if numeric else _MARKDOWN_RULE
     is_decorated = width > 1 and bool(body) and all(map(decoration.fullmatch, body[0]))
-    names = [unprotect(cell) for cell in (first[0].removeprefix("#"), *first[1:])]
+    names = [unprotect(name) for name in (first[0].removeprefix("#"), *first[1:])]
     return Top(width, n_titles + 1 + is_decorated, names, n_titles, verdict is None)
 
 

@@ -8,17 +8,15 @@ from softeval.errors import InputError, shown, some
 from softeval.inputs.drafts import Choices, Draft
 from softeval.inputs.objects.lists import from_rows, masses, with_outliers
 from softeval.inputs.tables import headers
-from softeval.inputs.tables.columns import (
-    Column,
-    Table,
-    columns_of,
-    find_column,
-    matrix_of,
-    names_of,
-)
+from softeval.inputs.tables.columns import Column, Table, columns_of, matrix_of, names_of
 from softeval.inputs.tables.id_columns import split_ids
 from softeval.inputs.tables.long import from_long_table, long_columns
-from softeval.inputs.tables.roles import chosen_columns, is_no_weight, partition_columns
+from softeval.inputs.tables.roles import (
+    chosen_columns,
+    find_column,
+    is_no_weight,
+    partition_columns,
+)
 from softeval.inputs.tables.totals import without_totals
 from softeval.partitions.checks.labels import one_column
 from softeval.partitions.checks.matrices import binary_matrix
@@ -68,9 +66,8 @@ def _from_columns(table: Table, choices: Choices) -> Draft:
 
 def _remarks(columns: list[Column], choices: Choices) -> list[Column]:
     """Columns of free text, unless the user picks columns or nothing else could be the labels."""
-    remarks = [c for c in columns if headers.names_remarks(c.name) and (c.is_words or c.is_empty)]
-    others = (c.name for c in columns if c not in remarks)
-    has_others = any(not (headers.names_ids(n) or headers.names_rows(n)) for n in others)
+    remarks = [c for c in columns if c.role == "remarks" and (c.is_words or c.is_empty)]
+    has_others = any(c not in remarks and c.role not in ("ids", "row names") for c in columns)
     return remarks if has_others and not choices.picks_columns else []
 
 
@@ -84,9 +81,8 @@ def _is_one_matrix(table: Table, choices: Choices) -> bool:
 
 def _one_matrix(table: Table) -> Draft:
     (first,) = columns_of(table.iloc[:, :1])
-    is_named = headers.names_ids(first.name) or headers.names_rows(first.name)
     has_words = first.is_words and not columns_of(table.iloc[:, -1:])[0].is_words
-    if table.shape[1] > 1 and (is_named or has_words):
+    if table.shape[1] > 1 and (first.role in ("ids", "row names") or has_words):
         rest = table.iloc[:, 1:]
         return Draft(rest.to_numpy(), None, {"ids": first.as_ids, "clusters": rest.columns})
     return Draft(table.to_numpy(), None, {"ids": index_ids(table), "clusters": table.columns})

@@ -1,12 +1,14 @@
 """Which sheet of a workbook holds the table."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
 from softeval.errors import InputError, shown, some
+from softeval.inputs.drafts import Source
 from softeval.inputs.objects.containers import could_hold, locate
-from softeval.inputs.tables.sheets import Sheet, SheetTable, table_in
+from softeval.inputs.tables.sheets import Sheet, table_in
 from softeval.partitions.ids import name_key
 
 # A sheet with fewer rows that is no table is taken for notes.
@@ -20,14 +22,13 @@ class Workbook(NamedTuple):
     visible: list[str]
 
 
-def table_in_workbook(book: Workbook, options: Mapping[str, Any]) -> tuple[SheetTable, Any]:
+def table_in_book(book: Workbook, options: Mapping[str, Any], source: Source) -> tuple[Any, Any]:
     """The sheet that ``name`` means, or the only one that could, and what is left of the name."""
     name, titles = options.get("name"), book.visible
-    try:
-        title, name = locate(dict.fromkeys(book.sheets), name) if name is not None else (None, None)
-        titles = titles if title is None else [str(title)]
-    except InputError:
-        pass  # it is the name of a column
+    if name is not None:
+        with suppress(InputError):  # or else it is the name of a column
+            title, name = locate(dict.fromkeys(book.sheets), name)
+            titles = [str(title)]
     titles = [title for title in titles if any(row.cells for row in book.sheets[title].rows())]
     if not titles:
         raise InputError("the sheet is empty; give a row for each object")
@@ -38,11 +39,11 @@ def table_in_workbook(book: Workbook, options: Mapping[str, Any]) -> tuple[Sheet
             f"{problem} the partition: {some(fitting or titles, 12)}; pick one with name=SHEET, "
             "or a column of labels with name=SHEET/COLUMN"
         )
+    source.notes["sheet"] = fitting[0]
     try:
-        found = table_in(book.sheets[fitting[0]], options)
+        return table_in(book.sheets[fitting[0]], options, source), name
     except InputError as error:
         raise InputError(f"in the sheet {shown(fitting[0])}: {error}") from None
-    return found._replace(notes={"sheet": fitting[0], **found.notes}), name
 
 
 def _could_be_meant(sheet: Sheet, column: Any) -> bool:
@@ -51,6 +52,6 @@ def _could_be_meant(sheet: Sheet, column: Any) -> bool:
     if column is not None:
         return name_key(column).casefold() in (c.casefold() for row in rows for c in row.cells)
     try:
-        return could_hold(table_in(sheet, {"header": True}).table)
+        return could_hold(table_in(sheet, {"header": True}, Source()))
     except InputError:
         return len(rows) >= _FEWEST_ROWS

@@ -135,7 +135,7 @@ def _id_option(attributes: list[Attribute], table: Any, labels: object) -> dict[
     others = [attribute for attribute in attributes if attribute.name != labels]
     if any(a.name == _WEKA_IDS for a in others):
         return {"ids": _WEKA_IDS}
-    if any(headers.names_ids(a.name) or headers.may_name_ids(a.name) for a in others):
+    if any(headers.role_of(a.name) == "ids" or headers.may_name_ids(a.name) for a in others):
         return {}
     distinct = (a.name for a in others if a.type == "string" and table[a.name].is_unique)
     return {"ids": next(distinct, False)}

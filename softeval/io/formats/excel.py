@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from typing import IO, Any
 
@@ -13,7 +13,7 @@ from softeval.inputs.tables.workbooks import Workbook
 from softeval.io import limits
 from softeval.io.detection import register_format
 from softeval.io.files import RawFile
-from softeval.io.loading import member_bytes, open_archive, parsing
+from softeval.io.loading import parsing, unzipped
 from softeval.io.text import is_comment
 
 MAX_ROWS, MAX_COLUMNS, _LONGEST_TEXT = 2**20, 2**14, 32_767
@@ -35,33 +35,26 @@ _UNSAVED_FORMULA = re.compile(
 def read_workbook(file: RawFile) -> Workbook:
     """The sheets, each of which is parsed when its rows are first asked for."""
     openpyxl = require("openpyxl", "files", "reading a workbook")
-    with open_archive(file) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-        limit = max(_FREELY_UNPACKED, limits.MAX_RATIO * file.stored_size)
-        limits.check_limit(size, limit, "unpacked bytes")
-        # openpyxl would unpack a member that hides its size in one go.
-        parts = {name: member_bytes(archive, name, file.stored_size) for name in file.members}
+    # This comes first, as openpyxl would unpack a member that hides its size in one go.
+    parts = unzipped(file, max(_FREELY_UNPACKED, limits.MAX_RATIO * file.stored_size))
     if any(b"<!ENTITY" in part for part in parts.values()):
         raise InputError("the workbook defines XML entities, as no spreadsheet program does")
     book = openpyxl.load_workbook(
         io.BytesIO(file.data), read_only=True, data_only=True, keep_links=False
     )
-    n_cells = 0
+    n_cells, most_cells = 0, max(_FREE_CELLS, sum(map(len, parts.values())))
 
     def count_cells(number: int) -> None:
         nonlocal n_cells
         n_cells += number
-        limits.check_limit(n_cells, max(_FREE_CELLS, size), "cells")
+        limits.check_limit(n_cells, most_cells, "cells")
 
     @cache
-    def parsed(title: str) -> list[Row]:
+    def rows_of(title: str) -> list[Row]:
         with parsing("xlsx file"):
             xml = parts[book[title]._worksheet_path]
             rows = _rows(book[title], xml, count_cells)[file.options.get("skip", 0) :]
             return _as_grid(rows, count_cells)
-
-    def rows_of(title: str) -> Iterator[Row]:
-        return iter(parsed(title))
 
     sheets = {sheet.title: Sheet(partial(rows_of, sheet.title), "row") for sheet in book.worksheets}
     return Workbook(sheets, [title for title in sheets if book[title].sheet_state == "visible"])
@@ -118,21 +111,16 @@ def save_workbook(rows: Iterable[Sequence[Any]], shape: tuple[int, int], stream:
             f"{MAX_ROWS:,} and {MAX_COLUMNS:,}; write CSV or npz"
         )
     book = openpyxl.Workbook()
-    book.active.title = "partition"
+    (sheet := book.active).title = "partition"
     for row in rows:
-        book.active.append(list(_cells(openpyxl, book.active, row)))
+        sheet.append([_cell(openpyxl, sheet, v) if isinstance(v, str) else v.item() for v in row])
     book.save(stream)
 
 
-def _cells(openpyxl: Any, sheet: Any, row: Sequence[Any]) -> Iterator[Any]:
-    for value in row:
-        if not isinstance(value, str):
-            yield value.item()
-            continue
-        is_illegal = any((c < " " and c not in "\t\n") or c in "\ufffe\uffff" for c in value)
-        if is_illegal or len(value) > _LONGEST_TEXT:
-            raise InputError(f"a workbook cannot hold the name {shown(value)}; write JSON or npz")
-        value.encode()
-        cell = openpyxl.cell.Cell(sheet, value=value)
-        cell.data_type = "s"
-        yield cell
+def _cell(openpyxl: Any, sheet: Any, text: str) -> Any:
+    is_illegal = any((c < " " and c not in "\t\n") or c in "\ufffe\uffff" for c in text)
+    if is_illegal or len(text) > _LONGEST_TEXT:
+        raise InputError(f"a workbook cannot hold the name {shown(text)}; write JSON or npz")
+    cell = openpyxl.cell.Cell(sheet, value=text.encode().decode())  # half a character raises here
+    cell.data_type = "s"
+    return cell

@@ -16,7 +16,7 @@ from softeval.inputs.objects.containers import Unreadable
 from softeval.io import limits
 from softeval.io.detection import register_format
 from softeval.io.files import RawFile
-from softeval.io.loading import member_bytes, open_archive
+from softeval.io.loading import unzipped
 from softeval.io.native import FORMAT
 
 _PICKLED = (
@@ -58,11 +58,7 @@ def _holds_arrays(file: RawFile) -> bool:
 def read_npz(file: RawFile) -> Any:
     """The arrays by name. Those of our own files come with the rest of their document."""
     packed = file.stored_size
-    with open_archive(file) as archive:
-        arrays = {
-            name.removesuffix(".npy"): _array(member_bytes(archive, name, packed), packed)
-            for name in file.members
-        }
+    arrays = {key.removesuffix(".npy"): _array(raw, packed) for key, raw in unzipped(file).items()}
     if getattr(arrays.get(FORMAT), "dtype", None) == np.uint8:
         return json.loads(arrays.pop(FORMAT).tobytes()) | arrays
     limits.check_values(sum(getattr(array, "size", 0) for array in arrays.values()), packed)

@@ -302,7 +302,7 @@ def large(rng):
 @pytest.mark.parametrize("decimals", [2, 5, 17])
 @pytest.mark.parametrize("options", [{}, {"sep": ";", "decimal": ","}, {"sep": " ", "quoting": 2}])
 def test_a_large_table_is_read_in_bulk(decimals, options, large, read, monkeypatch):
-    monkeypatch.delattr(sheets, "_columns")
+    monkeypatch.delattr(sheets, "parse_column")  # which only the slow path needs
     table = large.round(decimals)
     p = read('A "title"\n\n' + csv(table, **options))
     expected = se.FuzzyPartition(table[list("abc")].to_numpy())

@@ -8,6 +8,7 @@ import pytest
 from support import ROOT
 
 import softeval as se
+from softeval.inputs.drafts import Source
 from softeval.io.loading import load
 from softeval.io.reading import parse_file, read_with_notes
 from softeval.registry import FORMATS
@@ -165,7 +166,7 @@ def test_stacked_runs(numbers, saved):
     assert se.read(path, name="run2").memberships() == pytest.approx(SHARES)
     with pytest.raises(se.InputError, match="run1 to run2"):
         se.read(path, name="run3")
-    runs = parse_file(path, {"name": "*"}).data
+    runs = parse_file(load(path, {"name": "*"}), Source())[0]
     assert list(runs) == ["run1", "run2"]
     assert runs["run2"].to_dict("index") == {1: {1: 0.2, 2: 0.8}, 2: {1: 0.7, 2: 0.3}}
 
