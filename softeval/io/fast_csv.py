@@ -152,8 +152,8 @@ def _plain_integers(cells: Any) -> Any:
         is_wrong = digits > 9 if place == 0 else is_used & (digits > 9)
         if is_wrong.any() or (place == 1 and (is_used & (numbers == 0)).any()):
             break
-        np.multiply(numbers, 10, out=numbers, where=is_used)
-        np.add(numbers, digits, out=numbers, where=is_used)
+        numbers *= is_used * np.uint8(9) + np.uint8(1)  # 10 for a digit, and 1 after the last
+        numbers += is_used * digits
     return None
 
 

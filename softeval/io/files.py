@@ -84,6 +84,8 @@ class RawFile:
                 "this is not a text file, nor any other that softeval reads; if it is UTF-16 "
                 "without a byte-order mark, use encoding=utf-16-le"
             )
+        if not named and self.data.isascii():  # decoding would only copy it, as slowly as parsing
+            return self.data, _ENCODINGS[0]
         expected = [marked or str(named).lower()] if named or marked else list(_ENCODINGS)
         decoded = UnicodeDammit(self.data, user_encodings=expected)
         # Any other encoding is a guess, and a wrong guess changes the names without a sign.
