@@ -44,11 +44,21 @@ def align(reference: Any, candidate: Any, by: str | None = None) -> tuple[Partit
     first, second = as_partition(reference), as_partition(candidate)
     first_ids, second_ids = first._checked_ids, second._checked_ids
     if by != "position" and first_ids is not None and second_ids is not None:
-        return _by_id(first, first_ids, second, second_ids, drop=by == "common")
+        if first_ids is second_ids or first_ids == second_ids:
+            return first, second
+        sides = {"the reference": first_ids, "the candidate": second_ids}
+        kept, rows = matching_rows(sides, drop=by == "common")
+        first = first if len(kept) == len(first_ids) else first._take(kept, first_ids.at(kept))
+        return first, second._take(rows, first._checked_ids)
     if by in ("id", "common"):
         side = "reference" if first_ids is None else "candidate"
         raise InputError(f"the {side} has no ids to align by; give it ids, or {_BY_POSITION}")
-    _check_lengths(first, second)
+    if gap := abs(first.n_objects - second.n_objects):
+        raise InputError(
+            f"the reference has {first.n_objects} objects and the candidate has {second.n_objects}"
+            '; give both the same objects, or give both ids and align by "common"'
+            + ("; if one is a file, check its first line (header=true)" if gap == 1 else "")
+        )
     ids = first_ids or second_ids
     if by is None and ids is not None and ids.are_shuffled_row_numbers():
         side = "candidate" if first_ids is None else "reference"
@@ -56,10 +66,8 @@ def align(reference: Any, candidate: Any, by: str | None = None) -> tuple[Partit
             f"the {side}'s ids are row numbers out of order ({some(ids[:6])}) and the other side "
             f"has no ids; sort its rows by id, or {_BY_POSITION}"
         )
-    if by is None:
-        return first, second
     # Equal ids keep a later measure from matching the objects again in another way.
-    return _renamed(first, ids), _renamed(second, ids)
+    return (first, second) if by is None else (_renamed(first, ids), _renamed(second, ids))
 
 
 def aligned_forms(
@@ -79,29 +87,6 @@ def aligned_forms(
 def _renamed(partition: Any, ids: Ids | None) -> Any:
     own = partition._checked_ids
     return partition if own is ids or own == ids else partition._take(None, ids)
-
-
-def _check_lengths(first: Partition, second: Partition) -> None:
-    if first.n_objects != second.n_objects:
-        off_by_one = abs(first.n_objects - second.n_objects) == 1
-        raise InputError(
-            f"the reference has {first.n_objects} objects and the candidate has "
-            f"{second.n_objects}; give both the same objects, or give both ids and align by "
-            '"common"'
-            + ("; if one is a file, check its first line (header=true)" if off_by_one else "")
-        )
-
-
-def _by_id(
-    first: Partition, first_ids: Ids, second: Partition, second_ids: Ids, drop: bool
-) -> tuple[Partition, Partition]:
-    if first_ids is second_ids or first_ids == second_ids:
-        return first, second
-    kept, rows = matching_rows({"the reference": first_ids, "the candidate": second_ids}, drop)
-    if len(kept) < len(first_ids):
-        first_ids = first_ids.at(kept)
-        first = first._take(kept, first_ids)
-    return first, second._take(rows, first_ids)
 
 
 def matching_rows(sides: Mapping[str, Ids], drop: bool) -> tuple[Ints, Ints]:

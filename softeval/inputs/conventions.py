@@ -55,11 +55,8 @@ def surplus_columns(weights: Any) -> list[int]:
     with np.errstate(all="ignore"):
         rests = weights.sum(axis=1, keepdims=True) - weights
     hopeful = np.flatnonzero((np.abs(rests - 1) < 0.1).all(axis=0))
-    return [
-        int(place)
-        for place in hopeful[-10:]
-        if all_sum_to_one(others := np.delete(weights, place, axis=1)) and has_fractions(others)
-    ]
+    others = {int(place): np.delete(weights, place, axis=1) for place in hopeful[-10:]}
+    return [place for place, rest in others.items() if all_sum_to_one(rest) and has_fractions(rest)]
 
 
 def labels_in_one_row(data: Any, choices: Choices, notes: Mapping[str, str]) -> Any:
@@ -96,9 +93,8 @@ def _lies_on_its_side(data: Any, draft: Draft, choices: Choices, allows_gaps: bo
         if sums_to_one(values.T.tocsr()).all() and not sums_to_one(values).all():
             return bool(values.shape[0] < values.shape[1])
     # These kinds have no row sums that would reveal a transposed matrix.
-    has_any_sums = draft.kind in ("possibilistic", "rough") or (
-        choices.normalize and draft.kind == "fuzzy"
-    )
+    is_rescaled = choices.normalize and draft.kind == "fuzzy"
+    has_any_sums = is_rescaled or draft.kind in ("possibilistic", "rough")
     is_unnamed = not sparse.issparse(data) and (draft.is_bare or "part" in draft.notes)
     if has_any_sums and is_unnamed and data.shape[1] >= _SUSPICIOUSLY_WIDE * data.shape[0]:
         doubt = (

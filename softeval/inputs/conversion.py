@@ -22,12 +22,7 @@ from softeval.partitions.three_way import ThreeWayPartition
 from softeval.registry import KINDS, is_ours
 
 LAYOUTS = ("wide", "long", "communities", "image")
-_KIND_OF_OPTION = {
-    "focal": "credal",
-    "noise": "fuzzy",
-    "normalize": "fuzzy",
-    "outlier_label": "hard",
-}
+_OPTIONS_OF_KIND = {"credal": ["focal"], "fuzzy": ["noise", "normalize"], "hard": ["outlier_label"]}
 
 
 def as_partition(obj: Any, kind: str | None = None, X: Any = None, **options: Any) -> Partition:
@@ -87,10 +82,15 @@ def interpret(obj: Any, kind: str | None, options: Mapping[str, Any], source: So
     draft = draft_of(with_one_spelling(obj) if ignore_case else obj, choices)
     try:
         notes |= draft.notes
-        draft = _with_kind(draft, choices, options)
-        draft = oriented(draft, choices, allows_gaps=missing == "any")
+        draft = oriented(_with_kind(draft, choices, options), choices, allows_gaps=missing == "any")
         notes |= draft.notes
-        partition = _partition(draft, options, missing == "any", notes)
+        if draft.arguments.get("ids") is None and draft.ids_beside is not None:
+            draft = draft.given(ids=draft.ids_beside)
+        complete, gaps = without_gaps(draft) if missing == "any" else (draft, None)
+        partition = _build(KINDS.get(draft.kind or guess_kind(complete)), complete, options)
+        if gaps is not None and gaps.any():
+            notes["missing"] = f"{gaps.sum()} objects may be in any cluster"
+            partition = with_unknown(partition, gaps)
     except InputError as error:
         if "part" in notes:
             error.args = (f"in {shown(notes['part'])}: {error}",)
@@ -122,25 +122,12 @@ def _take_choices(kind: str | None, options: dict[str, Any]) -> Choices:
 def _with_kind(draft: Draft, choices: Choices, options: Mapping[str, Any]) -> Draft:
     """The draft with the kind that the user names, or that an option implies."""
     if choices.kind is not None and draft.kind not in (None, choices.kind):
-        raise InputError(
-            f"the data are laid out as a {draft.kind} partition, not kind={choices.kind!r}"
-        )
-    implied = (k for name, k in _KIND_OF_OPTION.items() if options.get(name, False) is not False)
+        found = f"a {draft.kind} partition"
+        raise InputError(f"the data are laid out as {found}, not kind={choices.kind!r}")
+    given = {name for name, value in options.items() if value is not False}
+    implied = (kind for kind, names in _OPTIONS_OF_KIND.items() if given.intersection(names))
     kind = choices.kind or draft.kind or next(implied, None)
     return draft._replace(kind=kind, is_bare=draft.kind is None)
-
-
-def _partition(
-    draft: Draft, options: dict[str, Any], allows_gaps: bool, notes: dict[str, str]
-) -> Partition:
-    if draft.arguments.get("ids") is None and draft.ids_beside is not None:
-        draft = draft.given(ids=draft.ids_beside)
-    draft, gaps = without_gaps(draft) if allows_gaps else (draft, None)
-    partition = _build(KINDS.get(draft.kind or guess_kind(draft)), draft, options)
-    if gaps is None or not gaps.any():
-        return partition
-    notes["missing"] = f"{gaps.sum()} objects may be in any cluster"
-    return with_unknown(partition, gaps)
 
 
 def _build(cls: type[Partition], draft: Draft, options: dict[str, Any]) -> Partition:
@@ -151,11 +138,7 @@ def _build(cls: type[Partition], draft: Draft, options: dict[str, Any]) -> Parti
     if isinstance(ids, Ids) and not is_ours(cls):
         ids = tuple(ids)  # a plugin may keep what it is given
     # Options at their neutral value may be passed for any kind.
-    options = {
-        name: value
-        for name, value in options.items()
-        if name != "ids" and (value is not False or name in accepted)
-    }
+    options = {k: v for k, v in options.items() if k != "ids" and (v is not False or k in accepted)}
     check_options(f"the kind {cls.kind}", options, cls, skip=1)
     if "focal" in options:
         if "focal" in implied:
@@ -165,9 +148,7 @@ def _build(cls: type[Partition], draft: Draft, options: dict[str, Any]) -> Parti
         del options["noise"]  # the noise has a column, so the rows lack nothing
     if cls.kind == "hard":
         if "outlier_label" in options and isinstance(implied.get("outlier_label"), str):
-            raise InputError(
-                "the outlier column marks the outliers already; leave out outlier_label="
-            )
+            raise InputError("the outlier column marks the outliers; leave out outlier_label=")
         implied = {name: value for name, value in implied.items() if name != "clusters"}
     build: Any = cls
     if "lower" in implied:
@@ -194,8 +175,6 @@ def _build(cls: type[Partition], draft: Draft, options: dict[str, Any]) -> Parti
 def _from_approximations(kind: str, upper: Any, lower: Any, **names: Any) -> Partition:
     if kind == "rough":
         return RoughPartition.from_approximations(lower, upper, **names)
-    cores, both = binary_pair(
-        ("lower", lower), ("upper", upper), names["ids"], names.get("clusters")
-    )
+    cores, both = binary_pair({"lower": lower, "upper": upper}, names["ids"], names.get("clusters"))
     fringes = both.values - cores.values
     return ThreeWayPartition(cores.values, fringes, ids=both.ids, clusters=both.columns)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -28,18 +29,21 @@ _SUMMARY = re.compile(
 
 def warn_of_doubts(partition: Partition, draft: Draft, choices: Choices, source: Source) -> None:
     notes = source.notes
-    if "layout" in notes:
-        return  # its rows and columns are not the objects and clusters
+    # In another layout, the rows and columns are not the objects and clusters.
+    if "layout" in notes or partition.n_objects < 4:
+        return
     is_table = "columns" in notes
     where = f"the column {notes['columns']}" if is_table else shown(notes.get("part", "the labels"))
-    if is_table and "transposed" not in notes and (doubt := _odd_rows(partition, source)):
-        warn(doubt)
-    if choices.kind is not None or partition.n_objects < 4:
+    if is_table and "transposed" not in notes:
+        _warn_of_odd_row(partition, source)
+    if choices.kind is not None:
         return
     if isinstance(partition, HardPartition):
         # Whole numbers in memory, such as arange(n), were not picked from anything.
         are_words = any(isinstance(name, str) for name in partition.clusters[:1])
-        if (is_table or source.is_file or are_words) and _are_singletons(partition):
+        n, was_picked = partition.n_objects, is_table or source.is_file or are_words
+        has_many = was_picked and n >= _FEWEST_OBJECTS and partition.n_clusters >= 0.85 * n
+        if has_many and (_sizes(partition) == 1).sum() >= 0.75 * n:
             warn(
                 f"nearly every object in {where} is alone in its cluster; if these are ids, pick "
                 'the labels with name=, or else use kind="hard"'
@@ -51,11 +55,6 @@ def warn_of_doubts(partition: Partition, draft: Draft, choices: Choices, source:
             f"took {partition.n_objects} rows for objects and {partition.n_clusters} columns for "
             f'clusters; use layout="image" for a mask, or kind="{partition.kind}" if that is right'
         )
-
-
-def _are_singletons(partition: HardPartition) -> bool:
-    n, k = partition.n_objects, partition.n_clusters
-    return n >= _FEWEST_OBJECTS and k >= 0.85 * n and (_sizes(partition) == 1).sum() >= 0.75 * n
 
 
 def _sizes(partition: HardPartition) -> Any:
@@ -74,18 +73,16 @@ def _is_no_tall_matrix(partition: Partition) -> bool:
     return bool(2 * n_repeats >= k or k >= max(n / 2, _FEWEST_OBJECTS))
 
 
-def _odd_rows(partition: Partition, source: Source) -> str | None:
+def _warn_of_odd_row(partition: Partition, source: Source) -> None:
     """The first thing to say of a header, a summary or a slip that has passed for an object."""
-    n = partition.n_objects
-    for row, oddity in _oddities(partition) if n > 3 else ():
+    for row, oddity in islice(_oddities(partition), 1):
         place = source.place_of(row) if source.place_of else f"row {row}"
         way_out = "remove it if it is no object"
-        if 0 < row < n - 1:
+        if 0 < row < partition.n_objects - 1:
             way_out = "correct it, or write NA if it is missing"
         elif row == 0 and source.place_of and source.notes.get("header") == "yes":
             way_out += f", or use skip={int(place.split()[-1]) - 1} if it is a header"
-        return f"{place} is unlike the other rows: {oddity}; {way_out}"
-    return None
+        warn(f"{place} is unlike the other rows: {oddity}; {way_out}")
 
 
 def _oddities(partition: Partition) -> Iterator[tuple[int, str]]:
@@ -115,12 +112,13 @@ def _odd_labels(partition: HardPartition) -> Iterator[tuple[int, str]]:
     labels = partition._rows["codes"]
     words = [place for place, name in enumerate(names) if is_word(name)]
     has_numbers = sum(map(looks_numeric, names)) > 1
-    lone = {p for p in words if has_numbers and sizes[p] == 1}
-    lone -= {p for p in words if names[p].lower() in NOISE_LABELS}
-    are_slips = all(p in lone or names[p].lower() in _PLACEHOLDERS for p in words)
+    lone = {p for p in words if sizes[p] == 1 and names[p].lower() not in NOISE_LABELS}
+    are_slips = all((has_numbers and p in lone) or names[p].lower() in _PLACEHOLDERS for p in words)
     if are_slips and 0 < len(words) < len(names):
-        row = int(np.argmax(labels == words[0]))
-        yield row, f"took {some(names[p] for p in words)} for a label"
+        yield (
+            int(np.argmax(labels == words[0])),
+            f"took {some(names[p] for p in words)} for a label",
+        )
     for row in (0, len(labels) - 1):
         own = labels[row]
         if own < 0 or sizes[own] > 1 or names[own].lower() in NOISE_LABELS or len(names) < 2:

@@ -10,8 +10,8 @@ from softeval.io.loading import parsing
 from softeval.registry import FORMATS, FormatInfo
 
 Parser = TypeVar("Parser", bound=Callable[[RawFile], Any])
+Signature = Callable[[RawFile], object]
 
-_PLAIN_TEXT = "text"
 _REFUSED = {
     rb"\x80[\2-\5]": "a pickle, which could run code; load it yourself if you trust it, and use "
     "as_partition",
@@ -26,10 +26,7 @@ _REFUSED = {
 
 
 def register_format(
-    name: str,
-    *,
-    signature: bytes | Callable[[RawFile], object] | None = None,
-    suffixes: Iterable[str] = (),
+    name: str, *, signature: bytes | Signature | None = None, suffixes: Iterable[str] = ()
 ) -> Callable[[Parser], Parser]:
     """Register the parser of a file format, so that `read` and every command take such files.
 
@@ -81,4 +78,4 @@ def format_of(file: RawFile) -> FormatInfo:
             "unpack it, or save the partition as CSV"
         )
     by_suffix = next((info for info in formats if file.suffix in info.suffixes), None)
-    return by_suffix or FORMATS.built_in(_PLAIN_TEXT)
+    return by_suffix or FORMATS.built_in("text")

@@ -24,10 +24,8 @@ _WIDEST_CELL = 256
 _MOST_DIGITS = 18
 
 
-def read_columns(
-    data: bytes, path: Path | None, separator: str, sample: list[Row]
-) -> list[Any] | None:
-    """The columns from the sample's first row on. ``path`` is a file with exactly these bytes."""
+def read_columns(data: bytes, path: Path | None, separator: str, sample: list[Row]) -> Any:
+    """The columns from the sample's first row on, or None. ``path`` has exactly these bytes."""
     if len(data) < SMALLEST or len({len(row.cells) for row in sample}) > 1 or b"\0" in data:
         return None
     decimal_comma = separator != ","

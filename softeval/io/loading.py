@@ -22,6 +22,7 @@ from softeval.escaping import printable
 from softeval.io import limits
 from softeval.io.files import RawFile
 
+AnyPath = str | os.PathLike[str]
 STANDARD_INPUT = "-"
 CHUNK = 2**20
 COMPRESSIONS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}

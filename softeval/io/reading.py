@@ -18,7 +18,7 @@ from softeval.inputs.tables.workbooks import Workbook, table_in_book
 from softeval.io.detection import format_of, parse
 from softeval.io.files import RawFile
 from softeval.io.formats.runs import ALL_RUNS
-from softeval.io.loading import checked_path, load
+from softeval.io.loading import AnyPath, checked_path, load
 from softeval.io.native import from_document, is_document
 from softeval.partitions.base import Partition
 from softeval.partitions.checks.matrices import binary_matrix
@@ -28,11 +28,7 @@ _FORMATS_OF_RUNS = ("baps", "clumpp", "structure", "tess")
 
 
 def read(
-    path: str | os.PathLike[str],
-    kind: str | None = None,
-    *,
-    header: bool | None = None,
-    **options: Any,
+    path: AnyPath, kind: str | None = None, *, header: bool | None = None, **options: Any
 ) -> Partition:
     """Read a partition from a file in any of the formats that `list_formats` names.
 
@@ -59,9 +55,7 @@ def read(
     return read_with_notes(path, kind=kind, header=header, **options)[0]
 
 
-def read_with_notes(
-    path: str | os.PathLike[str], **options: Any
-) -> tuple[Partition, dict[str, str]]:
+def read_with_notes(path: AnyPath, **options: Any) -> tuple[Partition, dict[str, str]]:
     """The partition, and how the file was read."""
     file, source = checked_path(path), Source(is_file=True)
     options = {name: value for name, value in options.items() if value is not None}
@@ -77,7 +71,7 @@ def read_with_notes(
         return interpret(data, options.pop("kind", None), options, source), source.notes
 
 
-def read_runs(path: str | os.PathLike[str], **options: Any) -> dict[str, Partition]:
+def read_runs(path: AnyPath, **options: Any) -> dict[str, Partition]:
     """Each run of a report that can hold several, by name; or any other file's one partition."""
     file, source = checked_path(path), Source(is_file=True)
     with naming(path):
@@ -120,7 +114,7 @@ def parse_file(file: RawFile, source: Source, has_header: bool = False) -> tuple
 
 
 @contextmanager
-def naming(path: str | os.PathLike[str], source: Source | None = None) -> Iterator[None]:
+def naming(path: AnyPath, source: Source | None = None) -> Iterator[None]:
     """Put the file's name before errors and warnings, and the line where one is known."""
     try:
         with held_warnings() as messages:

@@ -3,7 +3,6 @@
 import codecs
 import csv
 import io
-import os
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from itertools import chain, pairwise
@@ -19,7 +18,7 @@ from softeval.io.atomic import replacing
 from softeval.io.formats.excel import save_workbook
 from softeval.io.formats.json import save_json
 from softeval.io.formats.numpy import save_npz
-from softeval.io.loading import COMPRESSIONS, checked_path, inner_suffix
+from softeval.io.loading import COMPRESSIONS, AnyPath, checked_path, inner_suffix
 from softeval.io.native import stored_form, to_document
 from softeval.partitions.base import Partition, dense
 from softeval.partitions.checks.names import name_key
@@ -27,10 +26,9 @@ from softeval.partitions.credal import CredalPartition
 from softeval.registry import FORMATS
 
 Columns = dict[str, Iterable[Any]]
-_WRITTEN = (".json", ".npz", ".xlsx")
 
 
-def write(partition: Any, path: str | os.PathLike[str]) -> None:
+def write(partition: Any, path: AnyPath) -> None:
     """Write a partition so that `read` takes it back without options.
 
     The file is replaced only once the new one is complete.
@@ -46,13 +44,10 @@ def write(partition: Any, path: str | os.PathLike[str]) -> None:
     """
     file = checked_path(path)
     suffix, packing = inner_suffix(file), COMPRESSIONS.get(file.suffix.lower())
-    is_only_read = suffix in (".mat", ".xls") or (
-        suffix not in _WRITTEN and any(suffix in info.suffixes for info in FORMATS.entries())
-    )
-    if is_only_read or file.suffix.lower() == ".zip":
-        raise InputError(
-            f"{file}: cannot write {file.suffix} files; use .csv, .tsv, .xlsx, .json or .npz"
-        )
+    known = {".mat", ".xls"}.union(*(info.suffixes for info in FORMATS.entries()))
+    if suffix in known - {".json", ".npz", ".xlsx"} or file.suffix.lower() == ".zip":
+        way_out = "use .csv, .tsv, .xlsx, .json or .npz"
+        raise InputError(f"{file}: cannot write {file.suffix} files; {way_out}")
     source = as_partition(partition)
     try:
         with replacing(file) as stream:

@@ -67,10 +67,8 @@ class FuzzyPartition(StoredPartition):
         self._store(matrix.ids, names, weights=weights)
 
     def to_credal(self) -> CredalPartition:
-        focal = singletons_and_empty(self.n_clusters)
-        return CredalPartition._from_masses(
-            self._rows["weights"], focal, self._checked_ids, self.clusters
-        )
+        mass, focal = self._rows["weights"], singletons_and_empty(self.n_clusters)
+        return CredalPartition._from_masses(mass, focal, self._checked_ids, self.clusters)
 
     def normalized(self) -> Partition:
         conditioned = super().normalized()

@@ -57,10 +57,8 @@ class HardPartition(StoredPartition):
 
     def to_credal(self) -> CredalPartition:
         k = self.n_clusters
-        mass = one_hot(self.labels % (k + 1), k + 1)
-        return CredalPartition._from_masses(
-            mass, singletons_and_empty(k), self._checked_ids, self.clusters
-        )
+        mass, focal = one_hot(self.labels % (k + 1), k + 1), singletons_and_empty(k)
+        return CredalPartition._from_masses(mass, focal, self._checked_ids, self.clusters)
 
 
 def _is_outlier_label(distinct: list[Any], outlier_label: Hashable) -> Bools:

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from softeval.arrays import Floats, distinct_sets, from_lengths, row_lengths
+from softeval.arrays import Floats, distinct_sets, from_lengths, row_lengths, with_data
 from softeval.errors import TooLargeError
 from softeval.partitions.base import Partition, StoredPartition, dense, register_kind
-from softeval.partitions.checks.matrices import capped_at_one, weight_matrix
+from softeval.partitions.checks.matrices import OVERSHOOT, weight_matrix
 from softeval.partitions.credal import CredalPartition
 
 MAX_CUT_ENTRIES = 1_000_000_000
@@ -44,7 +44,9 @@ class PossibilisticPartition(StoredPartition):
                 f"the nested sets of these degrees hold up to {entries:,} entries, over the limit "
                 f"of {MAX_CUT_ENTRIES:,}; set negligible degrees to 0"
             )
-        self._store(matrix.ids, matrix.columns, degrees=capped_at_one(matrix))
+        data = matrix.values.data
+        matrix.refuse_entries(data > 1 + OVERSHOOT, "the most is 1; rescale them to [0, 1] first")
+        self._store(matrix.ids, matrix.columns, degrees=with_data(matrix.values, data.clip(max=1)))
 
     @property
     def degrees(self) -> Floats:

@@ -35,7 +35,7 @@ class RoughPartition(StoredPartition):
         cls, lower: Any, upper: Any, *, ids: Any = None, clusters: Any = None
     ) -> Self:
         """Build from both approximations, each objects x clusters of 0/1, and check they agree."""
-        inner, outer = binary_pair(("lower", lower), ("upper", upper), ids, clusters)
+        inner, outer = binary_pair({"lower": lower, "upper": upper}, ids, clusters)
         n_lower, n_upper = row_lengths(inner.values), row_lengths(outer.values)
         inner.refuse_rows(
             n_lower > 1,

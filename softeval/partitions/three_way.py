@@ -33,7 +33,7 @@ class ThreeWayPartition(StoredPartition):
     """
 
     def __init__(self, core: Any, fringe: Any, *, ids: Any = None, clusters: Any = None) -> None:
-        cores, fringes = binary_pair(("core", core), ("fringe", fringe), ids, clusters)
+        cores, fringes = binary_pair({"core": core, "fringe": fringe}, ids, clusters)
         n_cores = row_lengths(cores.values)
         cores.refuse_rows(
             n_cores > 1,

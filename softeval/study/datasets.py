@@ -18,15 +18,8 @@ from softeval.io.reading import naming
 from softeval.options import check_options
 from softeval.partitions.base import Partition
 from softeval.partitions.hard import HardPartition
-from softeval.study.data_tables import (
-    FEATURE_KEYS,
-    FILE_KEYS,
-    LABEL_KEYS,
-    TABLE_KEYS,
-    from_table,
-    one_class,
-    read_table,
-)
+from softeval.study import data_tables
+from softeval.study.data_tables import FILE_KEYS, TABLE_KEYS, from_table, one_class, read_table
 from softeval.study.fields import Fields, is_kind, offer
 from softeval.study.generated import blobs, butterfly
 from softeval.study.openml import fetch_table
@@ -110,7 +103,7 @@ def read_dataset(entry: object, folder: Path) -> Dataset:
 
 def read_features(entry: object) -> tuple[Data, list[str]]:
     """Load the features of a file, which need not hold classes, and say what was done to them."""
-    fields = Fields(entry, ("path", *FILE_KEYS, *FEATURE_KEYS, "scale", "pca"))
+    fields = Fields(entry, ("path", *FILE_KEYS, *data_tables.FEATURE_KEYS, "scale", "pca"))
     path, steps = Path(fields.get("path", "a path")), []
     with naming(path):
         table, label = read_table(path, fields, source := Source(is_file=True))
@@ -127,7 +120,7 @@ def _from_arrays(fields: Fields) -> tuple[Floats, Partition]:
     check_count("the number of rows of X", len(data), 2)
     if "y" not in fields:
         return data.values.copy(), one_class(len(data), data.ids)
-    outlier = fields.get("outlier_label", *LABEL_KEYS["outlier_label"])
+    outlier = fields.get("outlier_label", *data_tables.LABEL_KEYS["outlier_label"])
     with blaming("y"):
         options = {} if outlier is None else {"outlier_label": outlier}
         data, classes = matched_data(data, as_partition(fields.get("y"), **options))

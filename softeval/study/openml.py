@@ -14,8 +14,6 @@ from softeval.errors import InputError, shown, some
 from softeval.inputs.tables.cells import is_word
 from softeval.study.generated import check_size
 
-_BOOLEANS = ("true", "false")
-
 
 def fetch_table(number: int, label: str | None) -> tuple[pd.DataFrame, str]:
     """The table, and the name of its column of classes. Nominal columns are categories of text."""
@@ -39,7 +37,8 @@ def fetch_table(number: int, label: str | None) -> tuple[pd.DataFrame, str]:
         table = found.frame
         for name in table:
             if columns[name]["data_type"] == "nominal" and table[name].dtype != "category":
-                table[name] = table[name].astype("category").cat.rename_categories(_unquoted)
+                quoted = table[name].astype("category").cat
+                table[name] = quoted.rename_categories(lambda v: re.sub("^'(.*)'$", r"\1", v))
     classes = np.asarray(found.target if is_left_out else table[label], dtype=object)
     return table.drop(columns=label, errors="ignore").assign(**{label: classes}), label
 
@@ -62,15 +61,9 @@ def _dtypes(columns: list[Any]) -> dict[int, str]:
         if column["data_type"] == "nominal":
             # Words stay pandas' categories, whose order the features of stored studies follow.
             values = np.atleast_1d(column.get("nominal_value", []))
-            are_words = len(values) and all(
-                is_word(v) and v.lower() not in _BOOLEANS for v in values
-            )
+            are_words = len(values) and all(map(is_word, values))
             dtypes[place] = "str" if infers_numbers and not are_words else "category"
     return dtypes
-
-
-def _unquoted(value: str) -> str:
-    return re.sub(r"^'(.*)'$", r"\1", value)
 
 
 def _from_sparse(found: Any, label: str) -> pd.DataFrame:

@@ -41,25 +41,18 @@ def locate(parts: Mapping[Any, Any], name: Any) -> tuple[Hashable, Any]:
         for head, rest in [(text, None), *cuts]:
             if fold(head) in keys:
                 return keys[fold(head)], rest
-    holders = [
-        key
-        for key, part in parts.items()
-        if isinstance(part, Mapping) or is_table(part)
-        if text.casefold() in (name_key(inner).casefold() for inner in part)
-    ]
+    nested = {k: part for k, part in parts.items() if isinstance(part, Mapping) or is_table(part)}
+    holders = [k for k in nested if text.casefold() in (name_key(n).casefold() for n in nested[k])]
     if len(holders) == 1:
         return holders[0], name
     if holders:
-        raise InputError(
-            f"{some(holders)} each have {shown(name)}; say which, as in name={holders[0]}/{text}"
-        )
-    inside = [inner for part in parts.values() if is_table(part) for inner in part]
-    raise InputError(
-        f"name={shown(name)} names nothing here; use one of: {some([*parts, *inside], 20)}"
-    )
+        way_out = f"say which, as in name={holders[0]}/{text}"
+        raise InputError(f"{some(holders)} each have {shown(name)}; {way_out}")
+    known = [*parts, *(inner for part in parts.values() if is_table(part) for inner in part)]
+    raise InputError(f"name={shown(name)} names nothing here; use one of: {some(known, 20)}")
 
 
-def only_partition(parts: Mapping[Any, Any]) -> Hashable:
+def only_partition(parts: Mapping[Any, Any]) -> Any:
     """The one part that could hold a partition. Whether it is a valid one is not asked."""
     keys = [key for key, part in parts.items() if could_hold(part) and not _is_aside(key)]
     if len(keys) > 1:
@@ -69,25 +62,19 @@ def only_partition(parts: Mapping[Any, Any]) -> Hashable:
         reasons = (f"{shown(k)}: {p.reason}" for k, p in parts.items() if isinstance(p, Unreadable))
         way_out = next(reasons, "pick one with name=") if not keys else "pick one with name="
         raise InputError(f"found no partition among {some(parts, 12)}; {way_out}")
-    key: Hashable = keys[0]
-    return key
+    return keys[0]
 
 
 def refuse_rivals(parts: Mapping[Any, Any], name: str, field: Draft) -> None:
     """A known field must not hide another partition. A fit's own by-products are none."""
-    size, own = _size(field.data), known_fields(parts)
-    rivals = []
-    for key, part in parts.items():
-        if key in own or _is_aside(key):
-            continue
+    own, is_alike = known_fields(parts), {"hard": could_hold, None: _sums_to_1}.get(field.kind)
+
+    def is_rival(part: Any) -> Any:
         if isinstance(part, Mapping):
-            is_rival = bool(known_fields(part))
-        elif field.kind == "hard":
-            is_rival = _size(part) == size and could_hold(part)
-        else:
-            is_rival = field.kind is None and _size(part) == size and _sums_to_1(part)
-        rivals += [key] if is_rival else []
-    if rivals:
+            return known_fields(part)
+        return is_alike and _size(part) == _size(field.data) and is_alike(part)
+
+    if rivals := [k for k in parts if k not in own and not _is_aside(k) and is_rival(parts[k])]:
         raise _several([name, *rivals])
 
 
@@ -105,10 +92,8 @@ def _is_aside(key: Any) -> bool:
 
 
 def _several(keys: list[Any]) -> InputError:
-    return InputError(
-        f"there are several partitions: {some(keys, 12)}; pick one with name=, as in "
-        f"name={name_key(keys[0])[:40]}"
-    )
+    way_out = f"pick one with name=, as in name={name_key(keys[0])[:40]}"
+    return InputError(f"there are several partitions: {some(keys, 12)}; {way_out}")
 
 
 def _size(part: Any) -> int:
@@ -138,14 +123,13 @@ def could_hold(part: Any, depth: int = 0) -> bool:
     """Whether a part has weights from 0 to 1 or repeated labels, or holds one that has."""
     if isinstance(part, Partition | Unreadable):
         return isinstance(part, Partition) or part.is_suspect
-    if _size(part) < 2 and not isinstance(part, Mapping):
-        return False
     if isinstance(part, Mapping):
-        inner = (p for key, p in part.items() if depth < _DEEPEST and not _is_aside(key))
-        is_labels = all(isinstance(p, str | int) for p in part.values())
-        if is_labels:
+        if all(isinstance(label, str | int) for label in part.values()):
             return len(set(part.values())) < len(part)
+        inner = (p for key, p in part.items() if depth < _DEEPEST and not _is_aside(key))
         return bool(known_fields(part)) or any(could_hold(p, depth + 1) for p in inner)
+    if _size(part) < 2:
+        return False
     if sparse.issparse(part):
         return in_unit_range(part.tocsr().data)
     if is_table(part):

@@ -39,8 +39,7 @@ def draft_of(obj: Any, choices: Choices) -> Draft:
         return _from_dict(obj, choices)
     is_data = isinstance(obj, Sequence) or hasattr(obj, "__array__") or sparse.issparse(obj)
     if not is_data or hasattr(obj, "_fields"):
-        fields = known_fields(obj, choices.kind)
-        if fields:
+        if fields := known_fields(obj, choices.kind):
             name = next(iter(fields)) if choices.name is None else locate(fields, choices.name)[0]
             return _from_field(str(name), fields[str(name)], choices)
         obj = obj if is_data else _listed(obj)
@@ -57,11 +56,9 @@ def _listed(obj: Any) -> list[Any]:
     """The communities or rows that an iterator gives."""
     if is_model(obj):
         raise no_result(obj)
-    if isinstance(obj, Iterable):
-        items = iter(obj)
-        head = list(islice(items, 1))
-        if head and isinstance(head[0], Set if isinstance(obj, Set) else Set | list):
-            return [*head, *items]
+    items = iter(obj if isinstance(obj, Iterable) else ())
+    if isinstance(first := next(items, None), Set if isinstance(obj, Set) else Set | list):
+        return [first, *items]
     raise InputError(
         f"cannot take a {type(obj).__name__} as a partition; give labels, a matrix, a table, "
         "communities or a fitted model"
@@ -70,18 +67,14 @@ def _listed(obj: Any) -> list[Any]:
 
 def _refuse_table_options(choices: Choices) -> None:
     given = {"name": choices.name, "columns": choices.columns, "ids": choices.id_column}
-    for option, value in given.items():
-        if value is not None:
-            raise InputError(
-                f"{option}={shown(value)} picks a column of a table, and this is no table"
-            )
+    if picks := [f"{name}={shown(value)}" for name, value in given.items() if value is not None]:
+        raise InputError(f"{picks[0]} picks a column of a table, and this is no table")
 
 
 def _from_values(obj: Any, choices: Choices) -> Draft:
     if sparse.issparse(obj):
         return Draft(obj.tocsr() if obj.ndim == 2 else obj.toarray(), None, {})
-    column = getattr(obj, "array", obj)
-    if is_categorical(column):
+    if is_categorical(column := getattr(obj, "array", obj)):
         return Draft(column, None, {"ids": index_ids(obj)})
     if isinstance(obj, Sequence) and obj:
         if all(isinstance(item, Set) for item in obj):
@@ -158,8 +151,7 @@ def _by_id(parts: Mapping[Any, Any], values: list[Any], choices: Choices) -> Dra
 
 
 def _from_parts(parts: Mapping[Any, Any], choices: Choices) -> Draft:
-    fields = known_fields(parts, choices.kind)
-    rest = None
+    fields, rest = known_fields(parts, choices.kind), None
     if choices.name is not None:
         key, rest = locate(parts, choices.name)
     elif fields:

@@ -1,12 +1,13 @@
 """The fields in which other tools keep a partition. They are known by name, never by class."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from softeval.inputs.drafts import Draft
+from softeval.inputs.objects.lists import could_be_members
 from softeval.inputs.tables.headers import squeezed
 from softeval.partitions.checks.row_sums import all_sum_to_one
 
@@ -25,12 +26,10 @@ class Fields:
     """The entries of a dict or the attributes of an object, under any usual spelling."""
 
     def __init__(self, owner: Any) -> None:
-        self._get: Callable[[str], Any]
-        if isinstance(owner, Mapping):
-            names, self._get = [name for name in owner if isinstance(name, str)], owner.get
-        else:
-            names = [name for name in dir(owner) if not name.startswith("_")]
-            self._get = lambda name: getattr(owner, name, None)
+        is_dict = isinstance(owner, Mapping)
+        public = owner if is_dict else (name for name in dir(owner) if not name.startswith("_"))
+        names = (name for name in public if isinstance(name, str))
+        self._get = owner.get if is_dict else lambda name: getattr(owner, name, None)
         # Sorted, so that the fitted `labels_` wins over a parameter `labels`.
         self._names = {squeezed(name): name for name in sorted(names)}
 
@@ -66,20 +65,21 @@ def _dimensions(value: Any) -> int | None:
 
 def known_fields(owner: Any, kind: str | None = None) -> dict[str, Draft]:
     """The fields that hold a partition, the richest first. ``kind`` moves its own to the front."""
-    found = list(_candidates(Fields(owner), kind))
+    found = [(name, draft) for name, draft in _candidates(Fields(owner), kind) if name]
     if kind is not None:
         found.sort(key=lambda field: (field[1].kind != kind, field[1].kind is not None))
     return dict(found)
 
 
 def _candidates(fields: Fields, kind: str | None) -> Iterator[tuple[str, Draft]]:
+    """Each sort of field by its name, which is empty where there is none."""
     has_focal = bool(fields.find(_FOCAL, (2,))[0])
     name, mass = fields.find((*MASSES, "m") if has_focal else MASSES, (2,))
     if name:
         yield name, Draft(mass, "credal", _focal_sets(fields, name, mass))
     name, core = fields.find(("core", "cores"), (2,))
     _, fringe = fields.find(("fringe", "fringes"), (2,))
-    if name and fringe is not None:
+    if fringe is not None:
         yield name, Draft(core, "three_way", {"fringe": fringe})
     name, upper = fields.find(_UPPER, (2,))
     if name:
@@ -88,23 +88,19 @@ def _candidates(fields: Fields, kind: str | None) -> Iterator[tuple[str, Draft]]
         arguments = {} if lower is None else {"lower": lower}
         yield name, Draft(upper, "three_way" if is_three_way else "rough", arguments)
     name, degrees = fields.find(_DEGREES, (2,))
-    if name:
-        yield name, Draft(degrees, "possibilistic", {})
+    yield name, Draft(degrees, "possibilistic", {})
     name, memberships = fields.find(_MEMBERSHIPS + _MEMBERSHIPS_OF_MODELS, (2,))
-    if name:
-        noise = _noise_of(fields, name, memberships)
-        yield name, Draft(memberships, "fuzzy" if noise else None, noise)
+    noise = _noise_of(fields, name, memberships)
+    yield name, Draft(memberships, "fuzzy" if noise else None, noise)
     # ppclust's typicalities. So short a name needs another sign: its `csize`, or the user's word.
     name, degrees = fields.find(("t",), (2,))
     is_asked = name and kind == "possibilistic" and np.shape(degrees) == np.shape(memberships)
     if is_asked or (name and kind != "fuzzy" and fields.find(("csize",), (1,))[0]):
         yield name, Draft(degrees, "possibilistic", {})
     name, weights = fields.find(("allocationmatrix",), (0,))  # cdlib's fuzzy communities
-    if name:
-        yield name, Draft(weights, None, {})
+    yield name, Draft(weights, None, {})
     name, communities = fields.find((COMMUNITIES,), (1, 2, None))
-    if name:
-        yield name, Draft(communities, None, {})
+    yield name, Draft(communities, None, {})
     name, labels = fields.find((*_LABELS, "membership"), (1,))
     if name and len(labels) > 1:
         yield name, Draft(labels, "hard", _outliers_of(fields, name))
@@ -126,12 +122,8 @@ def _lists_members(focal: Any) -> bool:
     """Whether these are lists of clusters, since JSON has no sets, and not rows of 0 and 1."""
     if not isinstance(focal, list) or not all(isinstance(row, list) for row in focal):
         return False
-    members = [member for row in focal for member in row]
-    is_matrix = len(set(map(len, focal))) == 1 and all(member in (0, 1) for member in members)
-    are_sets = all(isinstance(m, int | str) for m in members) and all(
-        len(set(r)) == len(r) for r in focal
-    )
-    return are_sets and not is_matrix
+    is_matrix = len(set(map(len, focal))) == 1 and all(m in (0, 1) for row in focal for m in row)
+    return could_be_members(focal) and not is_matrix
 
 
 def _noise_of(fields: Fields, name: str, memberships: Any) -> dict[str, Any]:

@@ -86,8 +86,7 @@ def dict_as_table(parts: Mapping[Any, Any], values: list[Any], choices: Choices)
     if not all(is_flat(value) and not isinstance(value, Set) for value in values):
         return None
     is_named = any(role_of(key) in ("ids", "labels") for key in islice(parts, 100))
-    length = len(values[0])
-    if length < 2 or any(len(value) != length for value in values):
+    if (length := len(values[0])) < 2 or any(len(value) != length for value in values):
         return None
     if not is_named and len(parts) > 1 and (length <= len(parts) or _are_memberships(values)):
         return None  # a row for each object

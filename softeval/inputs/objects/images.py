@@ -19,9 +19,8 @@ def from_image(image: Any, choices: Choices) -> Draft:
     notes = {"layout": "image", "shape": " x ".join(map(str, array.shape))}
     if array.ndim not in (2, 3) or array.size == 0:
         raise InputError(f"an image is H x W, H x W x K or K x H x W, not {notes['shape']}")
-    if choices.kind == "hard" or (
-        array.ndim == 2 and choices.kind is None and not has_fractions(array)
-    ):
+    is_mask = array.ndim == 2 and not has_fractions(array)
+    if choices.kind == "hard" or (choices.kind is None and is_mask):
         return Draft(array.ravel(), "hard", {}, notes)
     if array.dtype.kind not in "biuf":
         raise InputError(f"the planes of an image must hold numbers, not {array.dtype}")

@@ -1,6 +1,6 @@
 """Partitions given as lists: each community's members, or each object's clusters or weights."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from itertools import chain
 from numbers import Real
 from typing import Any
@@ -81,13 +81,10 @@ def among_all_ids(matrix: Sparse, ids: list[Any], all_ids: Any) -> tuple[Sparse,
     return matrix, {"ids": ids}
 
 
-def could_be_members(lists: Iterable[Any]) -> bool:
+def could_be_members(lists: Sequence[Any]) -> bool:
     """Whether these hold whole numbers or words, with none twice in a list."""
-    return all(
-        all(isinstance(item, int | str | np.integer) for item in members)
-        and len(set(members)) == len(members)
-        for members in lists
-    )
+    are_names = all(isinstance(item, int | str | np.integer) for item in chain(*lists))
+    return are_names and all(len(set(members)) == len(members) for members in lists)
 
 
 def from_rows(rows: Sequence[Any], ids: Any) -> Draft | None:
@@ -101,54 +98,46 @@ def from_rows(rows: Sequence[Any], ids: Any) -> Draft | None:
         if not all(isinstance(row, Set) or row == {} for row in present):
             return None
         weights = [row if is_missing(row) else dict.fromkeys(row, 1) for row in rows]
-        return _from_weights(weights, ids, has_sets=False)._replace(kind="rough")
-    if all(isinstance(row, Mapping) for row in present):
-        return _from_weights(rows, ids)
+        return _from_weights(weights, ids)._replace(kind="rough")
     if _are_pairs(present):
-        return _from_weights([_as_dict(row, place) for place, row in enumerate(rows)], ids)
-    return None
+        rows = [None if is_missing(r) else _as_dict(r, place) for place, r in enumerate(rows)]
+    elif not all(isinstance(row, Mapping) for row in present):
+        return None
+    return with_focal_sets(_from_weights(rows, ids))
 
 
 def _are_pairs(rows: list[Any]) -> bool:
     """Whether these are (cluster, weight) pairs, and not the cores and fringes of 0 and 1."""
-    is_pair = (
-        isinstance(row, list | tuple)
-        and all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in row)
-        for row in rows
-    )
-    if not all(is_pair):
+    are_lists = all(isinstance(row, list | tuple) for row in rows)
+    if not (are_lists and all(isinstance(p, list | tuple) and len(p) == 2 for p in chain(*rows))):
         return False
     return len(set(map(len, rows))) > 1 or any(
         not isinstance(cluster, Real)
         or cluster not in (0, 1)
         or (isinstance(weight, float | np.floating) and not isinstance(cluster, float))
-        for row in rows
-        for cluster, weight in row
+        for cluster, weight in chain(*rows)
         if not (is_missing(cluster) or is_missing(weight))
     )
 
 
 def _as_dict(pairs: Any, row: int) -> Any:
-    if is_missing(pairs):
-        return None
     keys = [frozenset(key) if isinstance(key, set) else key for key, _ in pairs]
     if not all(map(is_hashable, keys)) or len(set(keys)) < len(keys):
         raise InputError(f"row {row} is {shown(pairs)}; give each cluster once, by its name", row)
     return dict(zip(keys, (weight for _, weight in pairs), strict=True))
 
 
-def _from_weights(rows: Sequence[Any], ids: Any, has_sets: bool = True) -> Draft:
+def _from_weights(rows: Sequence[Any], ids: Any) -> Draft:
     keys = in_order({key for row in rows if not is_missing(row) for key in row})
     if not keys:
         raise InputError("no object has any cluster; give at least one")
     rows = [{keys[0]: None} if is_missing(row) else row for row in rows]
     place = {key: column for column, key in enumerate(keys)}
     columns = np.array([place[key] for row in rows for key in row], dtype=np.int64)
-    entries = ((i, key, weight) for i, row in enumerate(rows) for key, weight in row.items())
+    entries = (((i, key), weight) for i, row in enumerate(rows) for key, weight in row.items())
     lengths = np.array([len(row) for row in rows], dtype=np.int64)
     matrix = from_lengths(as_floats(entries, "the weights"), columns, lengths, len(keys))
-    plain = Draft(matrix, None, {"ids": ids, "clusters": keys})
-    return with_focal_sets(plain) if has_sets else plain
+    return Draft(matrix, None, {"ids": ids, "clusters": keys})
 
 
 def with_focal_sets(draft: Draft) -> Draft:

@@ -26,8 +26,8 @@ def result_of(model: Any, X: Any, wants_labels: bool = False) -> Any:
     """A partition, a matrix, or an object whose fields hold the result."""
     if isinstance(model, type):
         raise InputError(f"{model.__name__} is a class; give a fitted model")
-    data = X
-    model, X = innermost(model, data)
+    ids = index_ids(X)
+    model, X = innermost(model, X)
     name, own = type(model).__name__, getattr(model, "partition_", None)
     if isinstance(own, Partition):
         if X is not None and hasattr(model, "predict_partition"):
@@ -40,8 +40,7 @@ def result_of(model: Any, X: Any, wants_labels: bool = False) -> Any:
     method = "predict" if wants_labels and hasattr(model, "predict") else predictor_of(model)
     if X is None or method is None or _is_transductive(model):
         return model if labels is None else _of_training_data(model, len(labels), name, X)
-    ids, result = index_ids(data), _called(model, method, X)
-    ids = ids if ids is not None and ids.is_unique else None
+    result, ids = _called(model, method, X), ids if ids is not None and ids.is_unique else None
     if method == "transform":
         return _topic_shares(np.asarray(result, dtype=np.float64)).given(ids=ids)
     is_hard = method == "predict" and np.ndim(result) == 1
@@ -104,15 +103,11 @@ def innermost(model: Any, X: Any) -> tuple[Any, Any]:
         raise InputError(f"this {type(model).__name__} kept no model; search with refit=True")
     if hasattr(model, "named_steps"):
         for _, step in model.steps[:-1]:
-            if X is not None and step not in (None, "passthrough"):
-                X = _called(step, "transform", X) if _changes_new_data(step) else X
+            # A resampler acts only while a pipeline is fitted.
+            is_idle = step in (None, "passthrough") or hasattr(step, "fit_resample")
+            X = X if X is None or is_idle else _called(step, "transform", X)
         return innermost(model.steps[-1][1], X)
     return model, X
-
-
-def _changes_new_data(step: Any) -> bool:
-    """A resampler acts only while a pipeline is fitted."""
-    return not hasattr(step, "fit_resample")
 
 
 def _called(model: Any, method: str, X: Any) -> Any:

@@ -67,6 +67,12 @@ class Column:
         return is_missing(self.values[0]) and all(map(is_missing, self.values))
 
     @property
+    def is_no_weight(self) -> bool:
+        """Whether its name or its words show that it is no part of a matrix of weights."""
+        is_labels = self.role == "labels" and not self.is_fractional
+        return self.is_words or is_labels or self.role == "summary"
+
+    @property
     def as_names(self) -> Any:
         """The values, with whole floats as integers."""
         is_whole = self.values.dtype.kind == "f" and not self.is_fractional
@@ -134,7 +140,7 @@ def is_table(obj: Any) -> bool:
 
 def matrix_of(columns: Sequence[Column], rows: slice = slice(None)) -> Any:
     """The columns side by side."""
-    return np.column_stack([(c.values if c.is_words else c.numbers)[rows] for c in columns])
+    return np.stack([(c.values if c.is_words else c.numbers)[rows] for c in columns]).T
 
 
 def numeric_sample(columns: Sequence[Column]) -> Any:

@@ -31,8 +31,7 @@ def dataset_table(data: Any, name: Any = None, label: Any = None) -> Table:
         if matrix.ndim != 2:
             raise InputError(f"expected a row for each object, not the shape {matrix.shape}")
         table = table_of(list(matrix.T))
-    if not table.columns.is_unique:
-        twice = table.columns[table.columns.duplicated()]
+    if len(twice := table.columns[table.columns.duplicated()]):
         raise InputError(f"several columns are named {some(twice)}; make the names distinct")
     table = without_totals(table)
     columns = [_without_question_marks(column) for column in columns_of(table)]
@@ -43,17 +42,13 @@ def _among_variables(parts: Mapping[Any, Any], name: Any, label: Any) -> Any:
     """The named variable, or else X or the only matrix, with the labels as one more column."""
     matrices = [key for key, part in parts.items() if getattr(part, "ndim", 0) == 2]
     if name is None and len(matrices) != 1 and "X" not in matrices:
-        raise InputError(
-            f"cannot tell which of {some(parts, 12)} holds the features; name it with part"
-        )
+        raise InputError(f"any of {some(parts, 12)} could hold the features; name it with part")
     table = dataset_table(_part(parts, name or ("X" if "X" in matrices else matrices[0])))
     if not isinstance(label, str) or label in table.columns:
         return table
     labels = np.ravel(_part(parts, label))
     if len(labels) != len(table):
-        raise InputError(
-            f"{shown(label)} has {len(labels)} labels for {len(table)} rows of features"
-        )
+        raise InputError(f"{shown(label)} has {len(labels)} labels for {len(table)} rows")
     return table.assign(**{label: labels})
 
 

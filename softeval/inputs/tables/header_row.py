@@ -156,9 +156,7 @@ def settle_header(names: list[str] | None, first: list[str], table: Any) -> bool
     counts = table.iloc[:, -1].value_counts()
     if names is None:  # the row is a 0, which pandas writes above an unnamed Series
         if counts.get(table.iloc[0, -1]) == 1 and len(counts) < len(table) / 3:
-            warn(
-                "took the first line, 0, for the only object with that label; header=true skips it"
-            )
+            warn("took the first line, 0, for the one object with that label; header=true skips it")
         return True
     if {names[-1], f"#{names[-1]}"} & set(map(name_key, counts.index)):
         return False

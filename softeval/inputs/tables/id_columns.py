@@ -19,7 +19,7 @@ def split_ids(
         chosen = find_column(columns, choices.id_column, "ids")
         return chosen, [c for c in columns if c is not chosen and c.role != "row names"]
     labels = None if choices.name is None else find_column(columns, choices.name, "name")
-    row_names, columns = _split_row_names(columns, labels)
+    row_names, columns = _row_names(columns, labels)
     free = [column for column in columns if column is not labels] if len(columns) > 1 else []
     named = [column for column in free if column.role == "ids"]
     if are_features:  # such as a refractive index
@@ -40,10 +40,8 @@ def _is_surely_ids(named: Column) -> bool:
     return named.is_distinct or headers.folded(named.name) == headers.ID
 
 
-def _split_row_names(
-    columns: list[Column], labels: Column | None
-) -> tuple[Column | None, list[Column]]:
-    """What R and pandas add without a name, in front or at the end."""
+def _row_names(columns: list[Column], labels: Column | None) -> tuple[Column | None, list[Column]]:
+    """What R and pandas add without a name, in front or at the end, and the other columns."""
     row_names = None
     while len(columns) > 1 and columns[0].role == "row names" and columns[0] is not labels:
         is_named = headers.squeezed(columns[0].name) not in ("", "unnamed0")

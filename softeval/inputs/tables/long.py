@@ -90,7 +90,7 @@ def from_long_table(columns: list[Column], all_ids: Any) -> Draft:
     keys, places = numbered(clusters.as_names, f"a cluster in column {shown(clusters.name)}")
     values = matrix_of(weights).ravel() if weights else np.ones(len(rows))
     if values.dtype.kind not in "biuf":
-        values = as_floats(((r, weights[0].name, v) for r, v in enumerate(values)), "the weights")
+        values = as_floats((((r, weights[0].name), v) for r, v in enumerate(values)), "the weights")
     matrix = sparse.csr_array((values, (rows, places)), (len(ids), len(keys)), dtype=np.float64)
     if matrix.nnz < len(rows):
         _, firsts = np.unique(rows * len(keys) + places, return_index=True)

@@ -42,6 +42,5 @@ def _are_columns(rows: list[list[str]], separator: str) -> bool:
     if separator != " ":
         return names_ids or any(numeric) or are_distinct
     has_labels = any(numeric) or (len(rows[0]) == 2 and len({row[1] for row in rows}) < len(rows))
-    return (names_ids and firsts[0] not in firsts[1:]) or (
-        are_distinct and len(rows) > 2 and has_labels
-    )
+    has_header = names_ids and firsts[0] not in firsts[1:]
+    return has_header or (are_distinct and len(rows) > 2 and has_labels)

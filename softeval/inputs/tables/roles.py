@@ -25,9 +25,8 @@ def find_column(columns: Sequence[Column], name: Any, option: str) -> Column:
         column for column in columns if name_key(column.name).casefold() == key.casefold()
     ]
     if len(found) != 1:
-        raise InputError(
-            f"{option}={shown(name)} names no column; use one of: {some(names_of(columns), 20)}"
-        )
+        known = some(names_of(columns), 20)
+        raise InputError(f"{option}={shown(name)} names no column; use one of: {known}")
     return found[0]
 
 
@@ -44,18 +43,12 @@ def chosen_columns(columns: list[Column], wanted: Any) -> list[Column]:
     return list(dict.fromkeys(chosen))
 
 
-def is_no_weight(column: Column) -> bool:
-    """Whether a column's name or its words show that it is no part of a matrix of weights."""
-    is_labels = column.role == "labels" and not column.is_fractional
-    return column.is_words or is_labels or column.role == "summary"
-
-
 def partition_columns(columns: list[Column], choices: Choices) -> list[Column]:
     """The weights, or else the one column of labels. Weights win over labels beside them."""
     if len(columns) == 1:
         return columns
     noise = [c for c in columns if name_key(c.name) == name_key(choices.noise)]
-    weights = [column for column in columns if column in noise or not is_no_weight(column)]
+    weights = [column for column in columns if column in noise or not column.is_no_weight]
     if choices.kind != "hard":
         weights = _with_misleading_names(columns, weights)
     is_soft = choices.kind not in (None, "hard") or choices.has_focal
@@ -74,12 +67,8 @@ def partition_columns(columns: list[Column], choices: Choices) -> list[Column]:
 
 def _with_misleading_names(columns: list[Column], weights: list[Column]) -> list[Column]:
     """Add the clusters that are merely named like labels or summaries, as the values show."""
-    doubtful = [
-        column
-        for column in columns
-        if column not in weights and column.is_in_unit_range and not column.is_empty
-        if weights and not _follows_from(column, weights)
-    ]
+    others = [c for c in columns if c not in weights and c.is_in_unit_range and not c.is_empty]
+    doubtful = [column for column in others if weights and not _follows_from(column, weights)]
     joined = [column for column in columns if column in weights or column in doubtful]
     if doubtful and not _sum_to_1(joined):
         warn(
@@ -110,9 +99,7 @@ def _only_labels(columns: list[Column], choices: Choices) -> Column:
     empty = [c.name for c in columns if c.is_empty and c.role == "labels"]
     columns = [column for column in columns if not column.is_empty] or columns
     if empty and not columns[0].is_empty:
-        raise InputError(
-            f"the column {some(empty)} is empty; fill it in, or pick another with name="
-        )
+        raise InputError(f"the column {some(empty)} is empty; fill it in, or pick one with name=")
     labels = [column for column in columns if not column.is_fractional]
     labels = [c for c in labels if not (c.is_words and c.is_distinct)] or labels
     has_fractions = any(column.is_fractional for column in columns)

@@ -69,9 +69,7 @@ def _table_below(
     if width > SAMPLE and (table := _wide_table(body(), names)) is not None:
         return table
     if width > _MOST_TEXT_COLUMNS:
-        raise TooLargeError(
-            f"the file is over the limit of {_MOST_TEXT_COLUMNS:,} columns with text"
-        )
+        raise TooLargeError(f"the file is over the limit of {_MOST_TEXT_COLUMNS:,} text columns")
     columns = (not keeps_empty and sheet.fast_columns(first_rows)) or []
     if len(columns) < width or not all(Column("", c).is_empty for c in columns[width:]):
         cells = list(chain.from_iterable(row.cells for row in body()))

@@ -91,16 +91,14 @@ def _count_titles(rows: list[Row], width: int, numeric: list[int], header: bool 
         return 0
     below = [row.cells for row in rows[n_above:] if len(row.cells) >= width]
     used = [p for p in range(width) if any(cells[p] for cells in below[:20])]
-    fitting = [p for p in range(n_above) if _names_every_column(rows[p].cells, width, used, below)]
+    fitting = [p for p in range(n_above) if _names_all(rows[p].cells, width, used, below)]
     usual = [p for p in fitting if any(map(is_usual_name, rows[p].cells[:SAMPLE]))]
     if width == 1:
-        return _count_titles_of_one_column(rows, n_above, usual, bool(numeric) and header is None)
+        return _one_column_titles(rows, n_above, usual, bool(numeric) and header is None)
     is_title = [_is_title(row, width, len(used) or width, numeric) for row in rows[:n_above]]
     # With one column of numbers, a row of words may be an object that is labelled "noise".
-    apart = [p for p in fitting[1:] if _has_empty_line_below(rows, p - 1)]
-    after_title = [
-        p for p in apart if " " in rows[p - 1].cells[0] and (len(numeric) > 1 or is_title[p - 1])
-    ]
+    apart = [p for p in fitting[1:] if _stands_apart(rows, p - 1) and " " in rows[p - 1].cells[0]]
+    after_title = [p for p in apart if len(numeric) > 1 or is_title[p - 1]]
     # A title may have as many cells as a header, so the usual names count first.
     for place in (*usual[:1], *after_title[:1], *fitting[:1]):
         above = zip(rows[:place], is_title, strict=False)
@@ -109,14 +107,13 @@ def _count_titles(rows: list[Row], width: int, numeric: list[int], header: bool 
     return is_title.index(False) if False in is_title else n_above % len(rows)
 
 
-def _has_empty_line_below(rows: list[Row], place: int) -> bool:
+def _stands_apart(rows: list[Row], place: int) -> bool:
+    """Whether an empty line follows this row."""
     return place + 1 < len(rows) and rows[place + 1].line > rows[place].line + 1
 
 
-def _names_every_column(
-    cells: list[str], width: int, used: list[int], body: list[list[str]]
-) -> bool:
-    """The row names, first or last, need no name."""
+def _names_all(cells: list[str], width: int, used: list[int], body: list[list[str]]) -> bool:
+    """Whether each used column has a name. The row names, first or last, need none."""
     cells = with_row_name_cell(cells, width, body)
     if len(cells) != width or not any(cells):
         return False
@@ -139,14 +136,12 @@ def _is_title(row: Row, width: int, n_cells: int, numeric: list[int]) -> bool:
     return len(filled) < n_cells and (is_phrase or is_misplaced)
 
 
-def _count_titles_of_one_column(
-    rows: list[Row], n_above: int, usual: list[int], are_numbers: bool
-) -> int:
+def _one_column_titles(rows: list[Row], n_above: int, usual: list[int], are_numbers: bool) -> int:
     """Here a title looks like a label, unless it is a phrase or has an empty line below it."""
     texts = [" ".join(filter(None, row.cells)) for row in rows[: n_above + 1]]
     named = usual or [p for p in range(n_above) if texts[p].lower() in DEFAULT_HEADERS]
     is_phrase = [" " in text or ":" in text or text[:1] in ("#", "") for text in texts]
-    is_apart = [_has_empty_line_below(rows, place) for place in range(n_above)]
+    is_apart = [_stands_apart(rows, place) for place in range(n_above)]
     is_no_label = [are_numbers and text.lower() not in NOISE_LABELS for text in texts]
     if named and all(is_phrase[p] or is_apart[p] or is_no_label[p] for p in range(named[0])):
         return named[0]

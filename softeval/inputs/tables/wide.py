@@ -11,12 +11,7 @@ from softeval.inputs.tables import headers
 from softeval.inputs.tables.columns import Column, Table, columns_of, matrix_of, names_of
 from softeval.inputs.tables.id_columns import split_ids
 from softeval.inputs.tables.long import from_long_table, long_columns
-from softeval.inputs.tables.roles import (
-    chosen_columns,
-    find_column,
-    is_no_weight,
-    partition_columns,
-)
+from softeval.inputs.tables.roles import chosen_columns, find_column, partition_columns
 from softeval.inputs.tables.totals import without_totals
 from softeval.partitions.checks.labels import one_column
 from softeval.partitions.checks.matrices import binary_matrix
@@ -52,10 +47,9 @@ def _from_columns(table: Table, choices: Choices) -> Draft:
     if choices.name is not None:
         used = [find_column(columns, choices.name, "name")]
         draft = _labels(used[0], choices._replace(kind=choices.kind or "hard"))
-    elif choices.columns is not None:
-        draft, used = _by_header(chosen_columns(columns, choices.columns), choices)
     else:
-        draft, used = _by_header(columns, choices)
+        chosen = columns if choices.columns is None else chosen_columns(columns, choices.columns)
+        draft, used = _by_header(chosen, choices)
     ignored = [column.name for column in (*columns, *remarks) if column not in used]
     notes = {"columns": some(names_of(used), 8)}
     notes |= {"ignored": some(ignored, 8)} if ignored else {}
@@ -94,8 +88,7 @@ def _by_header(columns: list[Column], choices: Choices) -> tuple[Draft, list[Col
         is_outlier = row_sums(binary_matrix(matrix_of(columns[1:]), "outlier").values) > 0
         return with_outliers(columns[0].values[~is_outlier], is_outlier), columns
     sets = dict(zip(columns, headers.focal_sets(names_of(columns)), strict=True))
-    named = {column: members for column, members in sets.items() if members is not None}
-    if named:
+    if named := {column: members for column, members in sets.items() if members is not None}:
         _refuse_strays([c for c in columns if c not in named], "a focal set such as {a,b}")
         return masses(matrix_of(list(named)), list(named.values())), list(named)
     if any(headers.split_prefix(column.name) for column in columns):
@@ -128,12 +121,10 @@ def _written_sets(column: Column) -> Any:
 
 def _prefixed(columns: list[Column]) -> tuple[Draft, list[Column]]:
     groups: dict[str, dict[str, Column]] = {}
-    others = []
+    others = [column for column in columns if headers.split_prefix(column.name) is None]
     for column in columns:
         split = headers.split_prefix(column.name)
-        if split is None:
-            others.append(column)
-        elif groups.setdefault(split[0], {}).setdefault(split[1], column) is not column:
+        if split and groups.setdefault(split[0], {}).setdefault(split[1], column) is not column:
             raise InputError(f"two columns mean {shown(column.name)}; make the names distinct")
     kind, *other_kinds = {headers.KIND_OF_PREFIX[prefix] for prefix in groups}
     if other_kinds:
@@ -153,8 +144,7 @@ def _prefixed(columns: list[Column]) -> tuple[Draft, list[Column]]:
 
 
 def _cores_and_fringes(cores: dict[str, Column], fringes: dict[str, Column]) -> Draft:
-    unpaired = sorted(cores.keys() ^ fringes.keys())
-    if unpaired:
+    if unpaired := sorted(cores.keys() ^ fringes.keys()):
         raise InputError(
             f"cluster {some(unpaired)} needs both a core: and a fringe: column; "
             "add the missing one, with zeros if it is empty"
@@ -166,7 +156,7 @@ def _cores_and_fringes(cores: dict[str, Column], fringes: dict[str, Column]) -> 
 def _refuse_strays(others: list[Column], expected: str) -> None:
     """A column that could be a weight, beside named ones, may have a slip in its name."""
     for column in others:
-        if column.is_in_unit_range and not is_no_weight(column) and not column.is_empty:
+        if column.is_in_unit_range and not column.is_no_weight and not column.is_empty:
             raise InputError(
                 f"the column {shown(column.name)} is not {expected}; remove it, pick the others "
                 "with columns=, or pick it as labels with name="

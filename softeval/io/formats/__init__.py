@@ -3,25 +3,8 @@
 ``lines``, ``runs``, ``attributes`` and ``hdf5`` hold what several formats share or build on.
 """
 
-from softeval.io.formats import (  # noqa: F401
-    anndata,
-    arff,
-    baps,
-    bigclam,
-    clumpp,
-    communities,
-    delimited,
-    excel,
-    infomap,
-    json,
-    keel,
-    lfr,
-    mallet,
-    matlab,
-    numpy,
-    oslom,
-    parquet,
-    r,
-    structure,
-    tess,
-)
+import importlib
+import pkgutil
+
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")

@@ -15,10 +15,9 @@ from softeval.io import separators
 from softeval.io.detection import register_format
 from softeval.io.files import ParsedFile, RawFile
 from softeval.io.formats.bigclam import is_bigclam
-from softeval.io.formats.lines import COMMUNITY_SUFFIXES
+from softeval.io.formats.lines import COMMUNITY_SUFFIXES, N_PROBED
 from softeval.io.text import SPACES, Text, open_text, rows_of
 
-_N_PROBED = 50
 _NUMBERED_ID = re.compile(r"[A-Za-z_]*\d+", re.ASCII)
 _SEPARATORS = re.compile("[,;|]")
 _NAME = re.compile(r"(.+)[>:]")
@@ -40,16 +39,10 @@ def _lists_communities(file: RawFile) -> bool:
     with suppress(InputError, csv.Error):
         text = open_text(file)
         if "header" not in file.options and "." not in separators.sample_lines(text)[-1]:
-            rows = islice(rows_of(text, _separator(text, file)), _N_PROBED)
-            return look_like_communities(
-                [_without_last_empty(r.cells) for r in rows if any(r.cells)]
-            )
+            rows = (cells for cells, _ in islice(rows_of(text, _separator(text, file)), N_PROBED))
+            # Some tools end every member with the separator.
+            return look_like_communities([r if r[-1] else r[:-1] for r in rows if any(r)])
     return False
-
-
-def _without_last_empty(cells: list[str]) -> list[str]:
-    """Some tools end every member with the separator."""
-    return cells if cells[-1] else cells[:-1]
 
 
 def look_like_communities(rows: Sequence[Sequence[Any]]) -> bool:
@@ -78,23 +71,20 @@ def read_communities(file: RawFile) -> ParsedFile:
     rows = _of_numbered_ids([list(filter(None, r)) for r in rows if any(r) and r[0][:1] != "#"])
     if not rows:
         raise InputError("the file is empty; give a line for each community")
-    names: list[Hashable] = list(range(len(rows)))
     marks = [_NAME.fullmatch(row[0]) for row in rows]
-    if all(marks):
-        names = parse_column([mark[1] for mark in marks if mark]).tolist()
+    names = parse_column([m[1] for m in marks if m]).tolist() if all(marks) else range(len(rows))
     rows = [row[1:] if mark else row for row, mark in zip(rows, marks, strict=True)]
     if len(set(names)) < len(names):
         raise InputError("two communities have the same name; make the names distinct")
     # R fills the shorter lines with NA.
     rows = [[cell for cell in row if cell not in MISSING] for row in rows]
     cells = [cell for row in rows for cell in row]
-    owners = [name for name, row in zip(names, rows, strict=True) for _ in row]
     shares = [_SHARE.fullmatch(cell) for cell in cells if ":" in cell]
     if shares and all(shares) and any(share and float(share[2]) < 1 for share in shares):
+        owners = [name for name, row in zip(names, rows, strict=True) for _ in row]
         return ParsedFile(_with_shares(cells, owners), {"layout": "long"}, notes)
-    members: dict[Hashable, list[Any]] = {name: [] for name in names}
-    for owner, member in zip(owners, parse_column(cells).tolist(), strict=True):
-        members[owner].append(member)
+    ids = iter(parse_column(cells).tolist())
+    members = {name: list(islice(ids, len(row))) for name, row in zip(names, rows, strict=True)}
     return ParsedFile(members, {"layout": "communities"}, notes)
 
 

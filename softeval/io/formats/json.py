@@ -13,13 +13,13 @@ from softeval.io import limits
 from softeval.io.detection import register_format
 from softeval.io.files import ParsedFile, RawFile
 from softeval.io.formats.communities import look_like_communities
-from softeval.io.loading import CHUNK
+from softeval.io.formats.lines import N_PROBED
 
 _START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*"[^"]*"\s*:|\[\s*(?:[\[{"]|-?[\d.]+\s*,))')
 _ESCAPE = re.compile(rb"\\.", re.DOTALL)
 _NO_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
+_STEPS = bytes.maketrans(b"[{]}", b"\1\1\xff\xff")  # 1 level down or -1, as signed bytes
 _FENCE = re.compile(rb"\A\s*```\w*\s|```\s*\Z")
-_N_PROBED = 50
 
 
 @register_format(
@@ -31,28 +31,19 @@ def read_json(file: RawFile) -> ParsedFile:
     data = _FENCE.sub(b"", file.utf8) if file.utf8.lstrip().startswith(b"```") else file.utf8
     _check_nesting(data, file.stored_size)
     value = _parsed(data.decode())
-    is_nested = isinstance(value, list) and all(isinstance(row, list) for row in value[:_N_PROBED])
-    # JSON has no sets.
-    if is_nested and "layout" not in file.options and look_like_communities(value[:_N_PROBED]):
-        return ParsedFile(value, {"layout": "communities"})
-    return ParsedFile(value)
+    rows = value[:N_PROBED] if isinstance(value, list) and "layout" not in file.options else []
+    # JSON has no sets, so communities come as lists.
+    are_communities = all(isinstance(row, list) for row in rows) and look_like_communities(rows)
+    return ParsedFile(value, {"layout": "communities"} if are_communities else {})
 
 
 def _check_nesting(data: bytes, packed: int) -> None:
     """Count the brackets outside strings, since each costs a Python object and a stack frame."""
-    marks = (_ESCAPE.sub(b"", data) if b"\\" in data else data).translate(None, _NO_STRUCTURE)
-    depth = n_quotes = n_opened = 0
-    for start in range(0, len(marks), CHUNK):
-        codes = np.frombuffer(marks[start : start + CHUNK], np.uint8)
-        is_quote = codes == ord('"')
-        codes = codes[~is_quote & ((n_quotes + np.cumsum(is_quote)) % 2 == 0)]
-        opens = (codes == ord("[")) | (codes == ord("{"))
-        depths = depth + np.cumsum(np.where(opens, 1, -1))
-        limits.check_depth(int(depths.max(initial=0)))
-        depth = int(depths[-1]) if len(depths) else depth
-        n_quotes, n_opened = n_quotes + int(is_quote.sum()), n_opened + int(opens.sum())
-        limits.check_side(n_opened)
-        limits.check_values(8 * n_opened, packed)
+    marks = _ESCAPE.sub(b"", data).translate(None, _NO_STRUCTURE).replace(b'""', b"")
+    limits.check_side(n_pairs := len(marks) // 2)
+    limits.check_values(8 * n_pairs, packed)
+    steps = np.frombuffer(re.sub(rb'"[^"]*"?', b"", marks).translate(_STEPS), np.int8)
+    limits.check_depth(int(steps.cumsum(dtype=np.int32).max(initial=0)))
 
 
 def _parsed(text: str) -> Any:
@@ -73,8 +64,7 @@ def _parsed(text: str) -> Any:
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """A repeated id would silently drop an object."""
-    entries = dict(pairs)
-    if len(entries) < len(pairs):
+    if len(entries := dict(pairs)) < len(pairs):
         key, times = Counter(key for key, _ in pairs).most_common(1)[0]
         raise InputError(f"the key {shown(key)} comes {times} times; make the keys distinct")
     return entries

@@ -12,7 +12,8 @@ from softeval.io.text import stream_of
 
 COMMUNITY_SUFFIXES = (".cnl", ".cmty")
 DECIMAL = r"-?\d+\.\d+(?:[eE][+-]?\d+)?"
-_N_PROBED = 50
+# How many lines or rows are looked at to tell a format.
+N_PROBED = 50
 
 
 class Line(NamedTuple):
@@ -44,7 +45,7 @@ def opening(file: RawFile) -> list[str]:
     """The first filled lines, for a signature. There are none if another layout is stated."""
     if file.options.get("layout", "wide") != "wide" or file.suffix in COMMUNITY_SUFFIXES:
         return []
-    return list(islice(filter(str.strip, file.first_lines), _N_PROBED))
+    return list(islice(filter(str.strip, file.first_lines), N_PROBED))
 
 
 def mostly(pattern: re.Pattern[str], lines: Sequence[str]) -> bool:

@@ -11,6 +11,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -70,51 +71,40 @@ class _Frame:
             return False
         shape = np.frombuffer(self._data(parts, (5, 6)), f"{self.order}u4").tolist()
         limits.check_side(max(shape))
-        self._data(parts)
-        count = math.prod(shape)
+        self._data(parts)  # its name
+        count, are_plain = math.prod(shape), []
         if kind in (_CELL, _STRUCT):
             limits.check_parts(self.n_parts + count)
-            return self._are_plain(parts, count * (self._n_fields(parts) if kind > 1 else 1), depth)
-        stored = [
-            self._data(parts) for _ in range(1 + 2 * (kind == _SPARSE) + bool(flags & _COMPLEX))
-        ]
-        self.n_values += len(stored[0]) // 4 if kind == _SPARSE else count
-        limits.check_values(self.n_values, self.packed)
+            if kind == _STRUCT:  # the names of its fields all have one length
+                (length,) = struct.unpack(f"{self.order}I", self._data(parts, (5, 6), 4))
+                count *= len(self._data(parts)) // length
+            inner = (self._data(parts, (_MATRIX,)) for _ in range(count))
+            are_plain = [self.is_plain(matrix, depth + 1) for matrix in inner]
+        else:
+            n_arrays = (3 if kind == _SPARSE else 1) + bool(flags & _COMPLEX)
+            stored = [self._data(parts) for _ in range(n_arrays)]
+            self.n_values += len(stored[0]) // 4 if kind == _SPARSE else count
+            limits.check_values(self.n_values, self.packed)
         if next(parts, None) is not None:
             raise ValueError("a matrix has too many parts")
-        return True
+        return all(are_plain)
 
-    def _data(self, parts: Any, kinds: Any = _DATA_TYPES, size: int | None = None) -> memoryview:
-        data: memoryview
+    def _data(self, parts: Any, kinds: Any = _DATA_TYPES, size: int | None = None) -> Any:
         kind, data = next(parts, (0, memoryview(b"")))
         if kind not in kinds or size not in (None, len(data)):
             raise ValueError("a matrix lacks a part")
         return data
 
-    def _n_fields(self, parts: Any) -> int:
-        length: int = struct.unpack(f"{self.order}I", self._data(parts, (5, 6), 4))[0]
-        return len(self._data(parts)) // length
-
-    def _are_plain(self, parts: Any, count: int, depth: int) -> bool:
-        verdicts = [self.is_plain(self._data(parts, (_MATRIX,)), depth + 1) for _ in range(count)]
-        if next(parts, None) is not None:
-            raise ValueError("a cell or struct has too many parts")
-        return all(verdicts)
-
     def name(self, view: memoryview) -> str:
-        parts = self.elements(view)
-        (flags,) = struct.unpack_from(f"{self.order}I", next(parts)[1])
-        if flags & 0xFF != _OPAQUE:
-            next(parts)
-        return bytes(next(parts)[1]).decode("latin-1")
+        parts = [data for _, data in islice(self.elements(view), 3)]
+        (flags,) = struct.unpack_from(f"{self.order}I", parts[0])
+        return bytes(parts[1 if flags & 0xFF == _OPAQUE else 2]).decode("latin-1")
 
 
 def _is_mat_file(file: RawFile) -> bool:
     """Version 4 has no mark, and MATLAB and Octave also save plain text under the name .mat."""
     is_text = re.match(rb"# |\s*[-\d]", file.data[:1000])
-    return file.data.startswith((b"MATLAB 5", b"MATLAB 7.")) or (
-        file.suffix == ".mat" and not is_text
-    )
+    return file.data[:8] in (b"MATLAB 5", b"MATLAB 7") or (file.suffix == ".mat" and not is_text)
 
 
 @register_format("matlab", signature=_is_mat_file)

@@ -64,16 +64,17 @@ class _Converter:
             return None
         tagged = node.value[2] if kind == "ALTREP" else node.attributes
         attributes = self.convert(tagged, depth) if isinstance(tagged, list) else {}
+        classes = list(attributes.get("class", ()))
         if kind == "S4":
-            return _slots(attributes)
+            return _slots(attributes, classes)
         if len(attributes.get("dim", ())) == 1:  # as from tapply and table
             attributes |= {"dim": None, "names": _axes(attributes.get("dimnames"))[0]}
-        is_tree = not _TREES.isdisjoint(_classes(attributes))
+        is_tree = not _TREES.isdisjoint(classes)
         if is_tree and "cluster" not in list(attributes.get("names", ())):
             reason = "a tree, as from hclust, is no partition; save what cutree(tree, k) gives"
             return Unreadable(reason, is_suspect=False)
         values = self._values(node, depth)
-        value = (_list if isinstance(values, list) else _vector)(values, attributes)
+        value = (_list if isinstance(values, list) else _vector)(values, attributes, classes)
         # The labels of a tree that has been cut only name its leaves.
         return value | {"labels": None} if is_tree else value
 
@@ -111,10 +112,6 @@ def _with_nan(values: Any) -> Any:
     return np.asarray(values)
 
 
-def _classes(attributes: dict[str, Any]) -> list[str]:
-    return list(attributes.get("class", ()))
-
-
 def _axes(dimnames: Any) -> list[Any]:
     """The names along each axis, or None."""
     return list(dimnames.values()) if isinstance(dimnames, dict) else dimnames or [None, None]
@@ -126,17 +123,16 @@ def _names(names: Any) -> Any:
     return None if names is None else pd.Index(np.asarray(names), dtype=np.asarray(names).dtype)
 
 
-def _vector(values: Any, attributes: dict[str, Any]) -> Any:
+def _vector(values: Any, attributes: dict[str, Any], classes: list[str]) -> Any:
     import pandas as pd
 
-    if "integer64" in _classes(attributes):  # kept in the bits of doubles
+    if "integer64" in classes:  # kept in the bits of doubles
         values = values.astype(np.float64).view(np.int64)
         if (is_missing := values == _NA_INTEGER64).any():
             values = np.where(is_missing, np.array(None), values)
     values = _with_nan(values)
-    if "factor" in _classes(attributes):
-        levels = np.asarray(attributes["levels"])
-        places, distinct = pd.factorize(levels)  # NA may be a level
+    if "factor" in classes:
+        places, distinct = pd.factorize(np.asarray(attributes["levels"]))  # NA may be a level
         codes = np.nan_to_num(values).astype(np.int64)
         if codes.min(initial=0) < 0:
             raise ValueError("a factor has a negative code")
@@ -158,11 +154,10 @@ def _array(array: Any, dimnames: Any) -> Any:
     return pd.DataFrame(array, index=rows, columns=columns, dtype=array.dtype)
 
 
-def _list(items: list[Any], attributes: dict[str, Any]) -> Any:
-    names = attributes.get("names")
-    if names is None:
+def _list(items: list[Any], attributes: dict[str, Any], classes: list[str]) -> Any:
+    if (names := attributes.get("names")) is None:
         return items
-    if "data.frame" in _classes(attributes):
+    if "data.frame" in classes:
         return _data_frame(list(names), items, attributes.get("row.names"))
     entries: dict[Any, Any] = {}
     for place, (name, item) in enumerate(zip(names, items, strict=True), 1):
@@ -188,11 +183,11 @@ def _data_frame(names: list[Any], items: list[Any], row_names: Any) -> Any:
     return table if is_default or not columns else table.set_axis(_names(row_names))
 
 
-def _slots(slots: dict[str, Any]) -> Any:
+def _slots(slots: dict[str, Any], classes: list[str]) -> Any:
     """An S4 object is its slots, unless it is a matrix of the Matrix package."""
     if not {"Dim", "Dimnames"} <= slots.keys():
         return slots
-    name, shape = _classes(slots)[0], tuple(slots["Dim"].tolist())
+    name, shape = classes[0], tuple(slots["Dim"].tolist())
     limits.check_side(max(shape))
     if re.fullmatch("[dln]geMatrix", name):
         return _array(slots["x"].reshape(shape, order="F"), slots["Dimnames"])

@@ -13,7 +13,7 @@ from softeval.partitions.checks.names import check_ids, check_names, index_ids, 
 from softeval.partitions.ids import Ids
 
 # What "1 - the rest" can leave below 0 or above 1 in float32.
-_OVERSHOOT = 2.5e-7
+OVERSHOOT = 2.5e-7
 
 
 @dataclass(frozen=True)
@@ -28,24 +28,19 @@ class Matrix:
     def refuse_entries(self, bad: Bools, problem: str) -> None:
         """Raise if any stored entry is marked bad, naming the first and the other rows."""
         if bad.any():
-            entry = int(np.argmax(bad))
-            column = shown(self.columns[self.values.indices[entry]])
-            self._refuse(
-                np.unique(entry_rows(self.values)[bad]),
-                f"has {self.values.data[entry]:.12g} in column {column}: {problem}",
-            )
+            value, column = self.values.data[bad][0], self.columns[self.values.indices[bad][0]]
+            rows = np.unique(entry_rows(self.values)[bad])
+            self._refuse(rows, f"has {value:.12g} in column {shown(column)}: {problem}")
 
     def refuse_rows(self, bad: Bools, members: Sparse, problem: str) -> None:
         """Raise if any row is marked bad; ``{}`` in the problem stands for its ``members``."""
-        if bad.any():
-            rows = np.flatnonzero(bad)
+        if len(rows := np.flatnonzero(bad)):
             names = some(self.columns[column] for column in members[rows[:1]].indices)
             self._refuse(rows, problem.replace("{}", names))
 
     def refuse_sums(self, bad: Bools, sums: Floats, problem: str) -> None:
         """Raise if any row is marked bad, giving its sum."""
-        if bad.any():
-            rows = np.flatnonzero(bad)
+        if len(rows := np.flatnonzero(bad)):
             self._refuse(rows, f"sums to {sums[rows[0]]:.12g}{problem}")
 
     def _refuse(self, rows: Any, problem: str) -> NoReturn:
@@ -79,18 +74,11 @@ def weight_matrix(data: Any, what: str, ids: Any = None, columns: Any = None) ->
     weights = matrix.values.data
     if weights.min(initial=0) < 0:
         matrix.refuse_entries(
-            weights < -_OVERSHOOT,
+            weights < -OVERSHOOT,
             "weights cannot be negative; convert scores or log-probabilities to [0, 1] first",
         )
         matrix = replace(matrix, values=with_data(matrix.values, np.maximum(weights, 0)))
     return matrix
-
-
-def capped_at_one(matrix: Matrix) -> Sparse:
-    """The weights, none of them above 1 by more than rounding."""
-    weights = matrix.values.data
-    matrix.refuse_entries(weights > 1 + _OVERSHOOT, "the most is 1; rescale them to [0, 1] first")
-    return with_data(matrix.values, np.minimum(weights, 1))
 
 
 def binary_matrix(data: Any, what: str, ids: Any = None, columns: Any = None) -> Matrix:
@@ -103,11 +91,9 @@ def binary_matrix(data: Any, what: str, ids: Any = None, columns: Any = None) ->
     return matrix
 
 
-def binary_pair(
-    first: tuple[str, Any], second: tuple[str, Any], ids: Any, columns: Any
-) -> tuple[Matrix, Matrix]:
+def binary_pair(pair: dict[str, Any], ids: Any, clusters: Any = None) -> tuple[Matrix, Matrix]:
     """Take two named 0/1 matrices over the same objects and clusters."""
-    one, other = (binary_matrix(data, what) for what, data in (first, second))
+    one, other = (binary_matrix(data, what) for what, data in pair.items())
     both = f"{one.what} and {other.what}"
     if one.values.shape != other.values.shape:
         raise InputError(
@@ -120,7 +106,7 @@ def binary_pair(
         raise InputError(f"{both} list the clusters in different orders; use one order")
     n_objects, width = one.values.shape
     ids = (one.ids or other.ids) if ids is None else check_ids(ids, n_objects)
-    columns = one.columns if columns is None else check_names("clusters", columns, width)
+    columns = one.columns if clusters is None else check_names("clusters", clusters, width)
     return replace(one, ids=ids, columns=columns), replace(other, ids=ids, columns=columns)
 
 
@@ -157,8 +143,7 @@ def _sparse_floats(data: Any, what: str) -> Sparse:
             'for one label an object use kind="hard"'
         )
     if array.dtype.kind in "OU":
-        entries = ((row, column, value) for (row, column), value in np.ndenumerate(array))
-        array = as_floats(entries, what).reshape(array.shape)
+        array = as_floats(np.ndenumerate(array), what).reshape(array.shape)
     if array.dtype.kind not in "biuf":
         raise InputError(f"{what}: expected real numbers, not {array.dtype}")
     if sparse.issparse(array):
@@ -169,10 +154,10 @@ def _sparse_floats(data: Any, what: str) -> Sparse:
     return compress(array.astype(np.float64, copy=False))
 
 
-def as_floats(entries: Iterable[tuple[int, Any, Any]], what: str) -> Floats:
-    """The values of (row, column, value) entries as numbers, with NaN for a missing one."""
+def as_floats(entries: Iterable[tuple[Any, Any]], what: str) -> Floats:
+    """The values of ((row, column), value) entries as numbers, with NaN for a missing one."""
     numbers = []
-    for row, column, value in entries:
+    for (row, column), value in entries:
         try:
             numbers.append(np.nan if is_missing(value) else float(value))
         except (TypeError, ValueError, OverflowError):

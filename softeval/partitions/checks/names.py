@@ -55,11 +55,9 @@ def check_names(option: str, names: Any, count: int | None) -> Names:
     counts = Counter(map(name_key, listed) if option == "ids" else listed)
     if len(counts) < len(listed):
         name, times = counts.most_common(1)[0]
-        way_out = ', or use layout="long" for a row for each object and cluster'
-        raise InputError(
-            f"{option} has {shown(name)} {times} times; make the names distinct"
-            + (way_out if option == "ids" else "")
-        )
+        or_long = ', or use layout="long" for a row for each object and cluster'
+        way_out = "make the names distinct" + (or_long if option == "ids" else "")
+        raise InputError(f"{option} has {shown(name)} {times} times; {way_out}")
     return listed
 
 
