@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable
+from itertools import islice
 from typing import Any
 
 from softeval.errors import shown, warn
@@ -22,9 +23,7 @@ def _key(text: str) -> str:
 def warn_of_twins(clusters: Iterable[Hashable]) -> None:
     """Single letters are left alone: a and A may well be two of fifty names."""
     seen: dict[str, str] = {}
-    for name in clusters:
-        if not isinstance(name, str):
-            continue
+    for name in (name for name in clusters if isinstance(name, str)):
         twin = seen.setdefault(_key(name), name)
         if twin != name and not (len(twin) == len(name) == 1 and (twin + name).isalpha()):
             warn(
@@ -36,12 +35,9 @@ def warn_of_twins(clusters: Iterable[Hashable]) -> None:
 
 def with_one_spelling(data: Any) -> Any:
     """Labels, or a table's columns of labels, in the commonest spelling of each."""
-    import pandas as pd
-
     if is_table(data):
         table = data.copy()
-        for place in range(min(table.shape[1], SAMPLE)):
-            column = table.iloc[:, place]
+        for place, (_, column) in enumerate(islice(data.items(), SAMPLE)):
             if column.dtype.kind == "O" and not column.is_unique:
                 table.isetitem(place, with_one_spelling(column))
         return table
@@ -55,6 +51,6 @@ def with_one_spelling(data: Any) -> Any:
     usual = {_key(label): label for label, _ in reversed(counts.most_common())}
     spelling = {label: usual[_key(label)] for label in counts}
     labels = [spelling[label] if isinstance(label, str) else label for label in data]
-    if isinstance(data, pd.Series):
-        return pd.Series(one_column(labels), index=data.index, dtype=object)
+    if hasattr(data, "iloc"):  # a Series
+        return type(data)(one_column(labels), index=data.index, dtype=object)
     return one_column(labels) if is_words else labels

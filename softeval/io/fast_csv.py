@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from softeval.inputs.tables.cells import MISSING, parse_column
 from softeval.inputs.tables.columns import has_fractions
@@ -54,8 +55,6 @@ def _type_of(cells: tuple[str, ...], decimal_comma: bool) -> np.dtype[Any]:
 def _parse(
     data: bytes, path: Path | None, above: bytes, separator: str, types: list[Any], decimal: str
 ) -> list[Any] | None:
-    import pandas as pd
-
     if max(dtype.itemsize for dtype in types) > _WIDEST_CELL:
         return None
     options: dict[str, Any] = {
@@ -114,8 +113,6 @@ def _n_words(text: Any) -> int:
 
 
 def _values(cells: Any, decimal_comma: bool) -> Any:
-    import pandas as pd
-
     if (numbers := _plain_integers(cells)) is not None:
         return numbers
     distinct, codes = _distinct(cells)
@@ -157,8 +154,6 @@ def _plain_integers(cells: Any) -> Any:
 
 def _distinct(cells: Any) -> tuple[Any, Any]:
     """The distinct cells and each one's place among them, unless the first show no repeats."""
-    import pandas as pd
-
     if len(set(cells[:1000].tolist())) == len(cells[:1000]):
         return cells.copy(), None
     first, *others = cells.view(np.uint64).reshape(len(cells), -1).T

@@ -81,10 +81,8 @@ def from_document(document: Mapping[str, Any]) -> Partition:
     if type(version) is not int:
         raise _damaged("version")
     if version != VERSION:
-        raise InputError(
-            f"the file has the format version {shown(version)}, and this softeval reads "
-            f"{VERSION}; upgrade softeval"
-        )
+        found = f"the file has the format version {shown(version)}"
+        raise InputError(f"{found}, and this softeval reads {VERSION}; upgrade softeval")
     clusters = check_names("clusters", _names(document, "clusters"), None)
     ids = None if document.get("ids") is None else _names(document, "ids")
     k = len(clusters)

@@ -19,7 +19,7 @@ SPACES = " "
 LONGEST_LINE = 100_000_000
 _BLOCK = 2**18
 # A label may be a colour such as #1f77b4, so a comment needs more than the #.
-_COMMENT = re.compile(r"#(?:[ #\r\n]|$)")
+is_comment = re.compile(r"#(?:[ #\r\n]|$)").match
 _OPENING_COMMENT = re.compile(r"(?:%|//)[ \r\n]|sep=.\s*$|```\w*\s*$")
 _SPACES_AFTER_QUOTES = re.compile(r'("[^"]*")(?: +(?=[,;|\t\r\n]|$))?')
 
@@ -70,10 +70,6 @@ def count(data: bytes | memoryview, characters: bytes) -> int:
     codes = np.frombuffer(data, np.uint8)
     blocks = (codes[start : start + _BLOCK] for start in range(0, len(codes), _BLOCK))
     return sum(int(np.count_nonzero(block == code)) for block in blocks for code in characters)
-
-
-def is_comment(line: str) -> bool:
-    return _COMMENT.match(line) is not None
 
 
 def rows_of(text: Text, separator: str) -> Iterator[Row]:

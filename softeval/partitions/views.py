@@ -2,29 +2,22 @@
 
 import numpy as np
 
-from softeval.arrays import (
-    Sparse,
-    append_column,
-    row_argmax,
-    row_lengths,
-    scale_rows,
-    widened,
-    with_data,
-)
+from softeval import arrays
+from softeval.arrays import Sparse, row_argmax, row_lengths, with_data
 
 TIE = 1e-12
 
 
 def equal_shares(focal: Sparse) -> Sparse:
     """Sets x clusters: each set's 1, shared equally among its clusters."""
-    return scale_rows(focal, row_lengths(focal))
+    return arrays.scale_rows(focal, row_lengths(focal))
 
 
 def memberships_view(mass: Sparse, focal: Sparse) -> Sparse:
     """Pignistic memberships, with a noise column if any object has mass on the empty set."""
     shares = _with_noise_cluster(equal_shares(focal))
     if np.array_equal(shares.indices, np.arange(shares.shape[0])):  # each set is its own column
-        return widened(mass, shares.shape[1])
+        return arrays.widened(mass, shares.shape[1])
     return mass @ shares
 
 
@@ -37,4 +30,4 @@ def sets_view(mass: Sparse, focal: Sparse) -> Sparse:
 
 def _with_noise_cluster(sets: Sparse) -> Sparse:
     empty = row_lengths(sets) == 0
-    return append_column(sets, empty.astype(np.float64)) if empty.any() else sets
+    return arrays.append_column(sets, empty.astype(np.float64)) if empty.any() else sets

@@ -21,7 +21,11 @@ def fetch_table(number: int, label: str | None) -> tuple[pd.DataFrame, str]:
         # No public function tells the types of the columns before they are parsed.
         cache = str(Path(datasets.get_data_home(), "openml"))
         columns = {c["name"]: c for c in datasets._openml._get_data_features(number, cache)}
-        label = _target(columns, label)
+        targets = [label] if label else [n for n, c in columns.items() if c["is_target"] == "true"]
+        if len(targets) != 1:
+            raise InputError("it has no single target; name one with label")
+        if (label := str(targets[0])) not in columns:
+            raise InputError(f"it has no column {shown(label)}; found {some(columns, 20)}")
         is_left_out = "true" in (columns[label]["is_ignore"], columns[label]["is_row_identifier"])
         found = datasets.fetch_openml(
             data_id=number,
@@ -31,25 +35,13 @@ def fetch_table(number: int, label: str | None) -> tuple[pd.DataFrame, str]:
         )
     except Exception as error:  # the network, the server and the parser each have their own
         raise InputError(f"cannot fetch OpenML's data set {number}: {error}") from error
-    if sparse.issparse(found.data):
-        table = _from_sparse(found, label)
-    else:
-        table = found.frame
-        for name in table:
-            if columns[name]["data_type"] == "nominal" and table[name].dtype != "category":
-                quoted = table[name].astype("category").cat
-                table[name] = quoted.rename_categories(lambda v: re.sub("^'(.*)'$", r"\1", v))
+    table = _from_sparse(found, label) if sparse.issparse(found.data) else found.frame
+    for name in table:
+        if columns[name]["data_type"] == "nominal" and table[name].dtype in ("str", object):
+            quoted = table[name].astype("category").cat
+            table[name] = quoted.rename_categories(lambda v: re.sub("^'(.*)'$", r"\1", v))
     classes = np.asarray(found.target if is_left_out else table[label], dtype=object)
     return table.drop(columns=label, errors="ignore").assign(**{label: classes}), label
-
-
-def _target(columns: dict[str, Any], label: str | None) -> str:
-    targets = [label] if label else [n for n, c in columns.items() if c["is_target"] == "true"]
-    if len(targets) != 1:
-        raise InputError("it has no single target; name one with label")
-    if targets[0] not in columns:
-        raise InputError(f"it has no column {shown(label)}; found {some(columns, 20)}")
-    return targets[0]
 
 
 def _dtypes(columns: list[Any]) -> dict[int, str]:

@@ -60,8 +60,7 @@ def _typed(values: Any) -> Any:
 
 def _are_records(rows: list[Any]) -> bool:
     first = rows[0]
-    is_record = isinstance(first, Mapping) and all(isinstance(key, str) for key in first)
-    if not is_record or not all(isinstance(row, Mapping) for row in rows):
+    if not all(isinstance(r, Mapping) for r in rows) or not all(isinstance(k, str) for k in first):
         return False
     # Under keys such as id and label, one that is left out is a gap, and not a weight of 0.
     is_named = "labels" in map(role_of, first)

@@ -10,7 +10,7 @@ from softeval.inputs.tables.columns import SAMPLE
 from softeval.inputs.tables.headers import DEFAULT_HEADERS, NOISE_LABELS, role_of, split_prefix
 from softeval.partitions.ids import name_key
 
-_SMALL_WORDS = frozenset(["of", "the", "for", "by", "with", "from", "and", "in", "on", "per"])
+_PROSE = re.compile(r"[^{]*[^{\s]\s+(?:of|the|for|by|with|from|and|in|on|per)\s+[^{\s]")
 
 
 def _tells_kind(cell: str) -> bool:
@@ -66,13 +66,9 @@ def with_row_name_cell(cells: list[str], width: int, body: list[list[str]]) -> l
 
 def comment_as_header(comments: Sequence[list[str]]) -> list[str]:
     """The comment that could be a header: one that surely is, or else the last but for prose."""
-    found = [[] if _is_prose(cells) else with_whole_sets(cells) for cells in comments]
+    # In "sum of degrees", the word sum would make a cluster pass for a column of sums.
+    found = [[] if _PROSE.match(" ".join(cells)) else with_whole_sets(cells) for cells in comments]
     return next(filter(is_surely_header, found), found[-1] if found else [])
-
-
-def _is_prose(cells: list[str]) -> bool:
-    """In "sum of degrees", the word sum would make a cluster pass for a column of sums."""
-    return not _SMALL_WORDS.isdisjoint(" ".join(cells).partition("{")[0].split()[1:-1])
 
 
 def is_commented_header(

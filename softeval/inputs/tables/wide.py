@@ -38,8 +38,7 @@ def _from_columns(table: Table, choices: Choices) -> Draft:
     every = columns_of(table)
     remarks = _remarks(every, choices)
     every = [column for column in every if column not in remarks]
-    long = long_columns(every, choices)
-    if long is not None:
+    if long := long_columns(every, choices):
         return from_long_table(long, choices.all_ids)
     id_column, columns = split_ids(every, choices)
     if not columns:

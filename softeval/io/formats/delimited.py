@@ -10,7 +10,7 @@ import numpy as np
 
 from softeval.inputs.tables.one_column import is_one_column
 from softeval.inputs.tables.sheets import Sheet
-from softeval.io import fast_csv, limits, separators
+from softeval.io import limits, separators
 from softeval.io.detection import register_format
 from softeval.io.files import ParsedFile, RawFile
 from softeval.io.text import SPACES, Text, open_text, rows_of, split
@@ -20,6 +20,8 @@ _LONG_LINE = 2**20
 
 @register_format("text")
 def read_delimited(file: RawFile) -> ParsedFile:
+    from softeval.io import fast_csv  # which imports pandas
+
     text = open_text(file)
     separator = separators.stated_separator(file.options.get("sep"), text) or _separator(text, file)
     notes = {"encoding": file.encoding, "separator": separators.NAMES.get(separator, separator)}

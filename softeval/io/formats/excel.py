@@ -39,9 +39,8 @@ def read_workbook(file: RawFile) -> Workbook:
     parts = unzipped(file, max(_FREELY_UNPACKED, limits.MAX_RATIO * file.stored_size))
     if any(b"<!ENTITY" in part for part in parts.values()):
         raise InputError("the workbook defines XML entities, as no spreadsheet program does")
-    book = openpyxl.load_workbook(
-        io.BytesIO(file.data), read_only=True, data_only=True, keep_links=False
-    )
+    stream = io.BytesIO(file.data)
+    book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
     n_cells, most_cells = 0, max(_FREE_CELLS, sum(map(len, parts.values())))
 
     def count_cells(number: int) -> None:
@@ -89,8 +88,7 @@ def _as_grid(rows: list[Row], count_cells: Callable[[int], None]) -> list[Row]:
     """Rows of one length, without comments and without the empty cells around the table."""
     filled = {row.line: [place for place, cell in enumerate(row.cells) if cell] for row in rows}
     rows = [row for row in rows if not (filled[row.line] == [0] and is_comment(row.cells[0]))]
-    used = [row.line for row in rows if filled[row.line]]
-    if not used:
+    if not (used := [row.line for row in rows if filled[row.line]]):
         return []
     left, right = min(filled[line][0] for line in used), max(filled[line][-1] for line in used) + 1
     count_cells(sum(max(0, right - len(row.cells)) for row in rows))

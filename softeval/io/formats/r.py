@@ -140,8 +140,7 @@ def _vector(values: Any, attributes: dict[str, Any], classes: list[str]) -> Any:
     elif attributes.get("dim") is not None:
         array = checked_sides(values.reshape(np.asarray(attributes["dim"]).tolist(), order="F"))
         return _array(array, attributes.get("dimnames"))
-    names = _names(attributes.get("names"))
-    checked_sides(values)
+    values, names = checked_sides(values), _names(attributes.get("names"))
     return values if names is None else pd.Series(values, index=names, dtype=values.dtype)
 
 

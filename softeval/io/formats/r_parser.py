@@ -12,12 +12,7 @@ import numpy as np
 from softeval.extras import require
 from softeval.io import limits
 
-_STYLES = {
-    b"X\n": ("_xdr", "ParserXDR"),
-    b"B\n": ("_binary", "ParserBinary"),
-    b"A\n": ("_ascii", "ParserASCII"),
-    b"A\r\n": ("_ascii", "ParserASCII"),
-}
+_STYLES = {b"X\n": "XDR", b"B\n": "Binary", b"A\n": "ASCII", b"A\r\n": "ASCII"}
 # R's numbers for its types, and the flags that come with them.
 _PAIRLIST, _STRING, _WEAK_REFERENCE, _BYTES = 2, 9, 23, 24
 _HAS_ATTRIBUTES, _HAS_TAG, _LATIN_1 = 1 << 9, 1 << 10, 1 << 14
@@ -131,12 +126,11 @@ def parse(data: memoryview) -> Any:
     start = next((start for start in _STYLES if data[: len(start)] == start), None)
     if start is None:
         raise ValueError("an unknown kind of serialization")
-    module, name = _STYLES[start]
-    base = getattr(require(f"rdata.parser.{module}", "files", "reading R's files"), name)
-    attributes = {"size": len(data), "is_xdr": start == b"X\n", "is_ascii": module == "_ascii"}
-    parser = type(name, (_Guards, base), attributes)(
-        data[len(start) :], expand_altrep=False, altrep_constructor_dict={}
-    )
+    style = _STYLES[start]
+    module = require(f"rdata.parser._{style.lower()}", "files", "reading R's files")
+    attributes = {"size": len(data), "is_xdr": style == "XDR", "is_ascii": style == "ASCII"}
+    guarded = type("GuardedParser", (_Guards, getattr(module, f"Parser{style}")), attributes)
+    parser = guarded(data[len(start) :], expand_altrep=False, altrep_constructor_dict={})
     tree = parser.parse_all().object
     parser.check_complete()
     return tree
