@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.io import savemat
 from sklearn.datasets import load_wine
 
 import softeval as se
@@ -81,3 +82,17 @@ def test_a_feature_that_counts_the_rows_gets_a_warning(table):
 def test_bad_tables(table, text, keys, message):
     with pytest.raises(se.InputError, match=message):
         table(text, **keys)
+
+
+@pytest.mark.parametrize("suffix", [".npz", ".mat"])
+def test_features_and_classes_are_variables_of_one_file(tmp_path, suffix):
+    path, features = tmp_path / f"data{suffix}", np.array([[0.5, 1], [2, 0], [8, 1.5]])
+    variables = {"points": features, "centres": features[:2], "y": np.array([4, 4, 9])}
+    np.savez(path, **variables) if suffix == ".npz" else savemat(path, variables)
+    with pytest.raises(se.InputError, match="could hold the features; name it with part"):
+        load_dataset(path=path, label="y")
+    with pytest.raises(se.InputError, match="'y' has 3 labels for 2 rows"):
+        load_dataset(path=path, label="y", part="centres")
+    X, classes = load_dataset(path=path, label="y", part="points")
+    assert X.tolist() == features.tolist()
+    assert (classes.clusters, classes.labels.tolist()) == ((4, 9), [0, 0, 1])

@@ -128,3 +128,13 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         se.write([0, 1, 2], path)
     assert (os.listdir(tmp_path), se.read(path).n_objects) == (["p.json"], 2)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".json", ".npz"])
+def test_a_subclass_with_its_own_credal_form_is_written_in_that_form(tmp_path, suffix):
+    class Discounted(se.FuzzyPartition):
+        def to_credal(self):
+            return se.CredalPartition([[0.5, 0, 0.5], [0, 0.5, 0.5]], [{0}, {1}, {0, 1}])
+
+    se.write(Discounted([[1, 0], [0, 1]]), path := tmp_path / f"p{suffix}")
+    assert se.read(path).memberships().tolist() == [[0.75, 0.25], [0.25, 0.75]]

@@ -1,0 +1,89 @@
+"""Less usual ways to lay out a table or to name its columns. Each states its own partition."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import softeval as se
+from softeval.io.formats import delimited
+
+U = np.array([[0.25, 0.75], [1, 0], [0.5, 0.5], [0.125, 0.875]])
+# Masses on ∅, {a} and {a,b}, and what they leave to a, to b and to the noise.
+MASS, SHARES = [[0.5, 0.5, 0], [0, 0.5, 0.5]], [[0.5, 0, 0.5], [0.75, 0.25, 0]]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        ["∅", "{a}", "{a, b}"],
+        ["frozenset()", "frozenset({a})", "frozenset({a, b})"],
+        ["()", "(a,)", "(a, b)"],
+        [(), ("a",), ("a", "b")],
+    ],
+)
+def test_focal_sets_as_python_and_people_write_them(header):
+    table = pd.DataFrame(MASS, columns=pd.Index(header, tupleize_cols=False))
+    partition = se.as_partition(table)
+    assert partition.clusters == ("a", "b")
+    assert partition.memberships().tolist() == SHARES
+
+
+def test_a_column_of_sets_is_rough(read):
+    partition = read('id,set\nx,{a}\ny,"{a,b}"\nz,{}\n')
+    assert partition.upper.tolist() == [[1, 0], [1, 1], [0, 0]]
+
+
+def test_a_long_table_by_the_columns_that_are_named(read):
+    text = "w,run,k,o\n0.25,7,a,x\n0.75,7,b,x\n1,7,b,y\n"
+    partition = read(text, layout="long", columns="o+k+w")
+    assert (partition.ids, partition.clusters) == (("x", "y"), ("a", "b"))
+    assert partition.memberships().tolist() == [[0.25, 0.75], [0, 1]]
+
+
+def test_whole_numbers_beside_memberships_are_left_out():
+    table = pd.DataFrame({"a": U[:, 0], "b": U[:, 1], "best": [2, 1, 1, 2]})
+    assert se.as_partition(table).memberships().tolist() == U.tolist()
+
+
+def test_a_first_word_that_comes_again_far_below_is_a_label(read):
+    labels = ["rare", *["one", "two"] * 200, "rare"]
+    assert se.rand_index(labels, read("\n".join(labels))) == 1
+
+
+def test_a_last_row_of_means_is_pointed_at(read, rng):
+    weights = rng.dirichlet([1, 1], 9)
+    table = pd.DataFrame([*weights, weights.mean(axis=0)], columns=["a", "b"])
+    with pytest.warns(se.SoftevalWarning, match="line 11 is unlike .* holds their mean"):
+        read(table.to_csv(index=False))
+
+
+@pytest.mark.parametrize("long_line", [100, 2**20], ids=["NumPy", "cell by cell"])
+@pytest.mark.parametrize("n_objects", [30, 1500])
+@pytest.mark.parametrize("separator", [",", " "])
+def test_objects_in_columns_by_each_parser(read, rng, monkeypatch, long_line, n_objects, separator):
+    monkeypatch.setattr(delimited, "_LONG_LINE", long_line)
+    weights = rng.dirichlet([1, 1, 1], n_objects)
+    text = "\n".join(separator.join(map(repr, row)) for row in weights.T.tolist())
+    assert read(text).memberships().tolist() == weights.tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        ("id,cluster,weight\nx,a,0.5\nx,a,0.5\n", {}, "line 3: .* repeats the object 'x'"),
+        ("id,cluster,weight\nx,a,0.5\nx,,0.5\n", {}, "line 3: a missing value cannot name"),
+        ("a,b,c,d\n1,2,3,4\n", {"layout": "long"}, "a long table has the columns"),
+        ("a,b\n1,0\n0,1\n", {"name": "c"}, "name='c' names no column; use one of: 'a', 'b'"),
+        ("{1},{2},{1;2}\n1,0,0\n0,0,1\n", {}, "'{1;2}' looks like several clusters"),
+        ("core:a,CORE:a\n1,0\n0,1\n", {}, "two columns mean 'CORE:a'"),
+        ("upper:a,membership:a\n1,1\n1,1\n", {}, "mixes upper and membership"),
+        ("{a},{b}\n1,0\n0,1\n", {"focal": [{0}, {1}]}, "name their focal sets already"),
+        ("label,outlier\na,0\n,1\n", {"outlier_label": "a"}, "leave out outlier_label="),
+        ("a,b\n1,\n,1\n", {"missing": "any"}, "every object has a missing value"),
+        ("1\n2\n", {"skip": -1}, "skip=-1 must be a number of lines"),
+        ("1\n2\n", {"sep": "::"}, "sep='::' must be one character"),
+    ],
+)
+def test_what_is_refused_names_its_cause(read, text, options, cause):
+    with pytest.raises(se.InputError, match=cause):
+        read(text, **options)
