@@ -156,10 +156,8 @@ def _build(cls: type[Partition], draft: Draft, options: dict[str, Any]) -> Parti
     arguments = {name: value for name, value in {**implied, "ids": ids}.items() if name in accepted}
     arguments |= options
     if cls.kind == "credal" and "focal" not in arguments:
-        raise InputError(
-            "a credal partition needs its focal sets; give focal=, "
-            "or name the columns {}, {a}, {a,b} and so on"
-        )
+        way_out = "give focal=, or name the columns {}, {a}, {a,b} and so on"
+        raise InputError(f"a credal partition needs its focal sets; {way_out}")
     if cls.kind == "three_way" and not arguments.keys() & {"fringe", "lower"}:
         raise InputError(
             "a three-way partition needs cores and fringes; give an objects x clusters x 2 array, "

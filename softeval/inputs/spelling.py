@@ -26,10 +26,8 @@ def warn_of_twins(clusters: Iterable[Hashable]) -> None:
     for name in (name for name in clusters if isinstance(name, str)):
         twin = seen.setdefault(_key(name), name)
         if twin != name and not (len(twin) == len(name) == 1 and (twin + name).isalpha()):
-            warn(
-                f"took {shown(twin)} and {shown(name)} for two clusters; "
-                "ignore_case=true joins them, and ignore_case=false keeps them apart"
-            )
+            way_out = "ignore_case=true joins them, and ignore_case=false keeps them apart"
+            warn(f"took {shown(twin)} and {shown(name)} for two clusters; {way_out}")
             return
 
 

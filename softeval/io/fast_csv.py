@@ -16,7 +16,7 @@ import pandas as pd
 
 from softeval.inputs.tables.cells import MISSING, parse_column
 from softeval.inputs.tables.columns import has_fractions
-from softeval.inputs.tables.sheets import Row
+from softeval.inputs.tables.titles import Row
 from softeval.io.text import SPACES, count, is_comment, stream_of
 
 # Below this many bytes, reading row by row takes a few milliseconds.

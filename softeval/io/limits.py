@@ -17,10 +17,8 @@ _BYTES_A_VALUE = 8
 def check_limit(amount: float, limit: int, what: str) -> None:
     """Refuse more than ``limit`` of something."""
     if amount > limit:
-        raise TooLargeError(
-            f"the file is over the limit of {limit:,} {what}; if it is sound, load it yourself "
-            "and use as_partition"
-        )
+        way_out = "if it is sound, load it yourself and use as_partition"
+        raise TooLargeError(f"the file is over the limit of {limit:,} {what}; {way_out}")
 
 
 def check_unpacked(unpacked: int, packed: int) -> None:

@@ -9,15 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from softeval.errors import InputError
+from softeval.errors import InputError, shown
 from softeval.escaping import printable
-from softeval.inputs.tables.sheets import Row
+from softeval.inputs.tables.titles import Row
 from softeval.io import limits
 from softeval.io.files import RawFile
 
 SPACES = " "
+SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", SPACES: "space"}
 LONGEST_LINE = 100_000_000
 _BLOCK = 2**18
+_SAMPLE_LINES, _LONGEST_SAMPLE = 60, 20_000
 # A label may be a colour such as #1f77b4, so a comment needs more than the #.
 is_comment = re.compile(r"#(?:[ #\r\n]|$)").match
 _OPENING_COMMENT = re.compile(r"(?:%|//)[ \r\n]|sep=.\s*$|```\w*\s*$")
@@ -30,6 +32,8 @@ class Text(NamedTuple):
     data: bytes
     comments: list[str]
     n_above: int
+    # The one that ``sep=`` names, as an option or in Excel's first line.
+    stated_separator: str | None
 
     def lines(self, longest: int = LONGEST_LINE + 1) -> Iterator[str]:
         """The lines below the opening. One over ``longest`` characters comes in pieces."""
@@ -37,6 +41,14 @@ class Text(NamedTuple):
         for _ in islice(stream, self.n_above):
             pass
         return iter(lambda: stream.readline(longest), "")
+
+    def sample(self) -> list[str]:
+        """Some lines that hold anything. One that is very long is cut, and stands for all."""
+        filled = (s for s in self.lines(_LONGEST_SAMPLE) if s.strip() and not is_comment(s))
+        if not (lines := list(islice(filled, _SAMPLE_LINES))):
+            raise InputError("the file is empty; give a row for each object")
+        cut = [line for line in lines if len(line) == _LONGEST_SAMPLE]
+        return cut[:1] or [line.strip("\r\n ") for line in lines]
 
 
 def stream_of(data: bytes) -> io.TextIOWrapper:
@@ -54,7 +66,17 @@ def open_text(file: RawFile) -> Text:
         n_above += 1
     if comments and comments[0].startswith("```"):  # copied with its Markdown fence
         data = data.rstrip().removesuffix(b"```")
-    return Text(data, comments, n_above)
+    sep = file.options.get("sep", next((c[-1] for c in comments if re.fullmatch("sep=.", c)), None))
+    return Text(data, comments, n_above, None if sep is None else _checked_separator(sep))
+
+
+def _checked_separator(option: object) -> str:
+    by_name = {name: character for character, name in SEPARATORS.items()} | {"\\t": "\t"}
+    separator = by_name.get(option, option) if isinstance(option, str) else ""
+    if len(separator) != 1 or separator in '"\r\n\0' or not separator.isascii():
+        offer = ", ".join(SEPARATORS.values())
+        raise InputError(f"sep={shown(option)} must be one character, or one of: {offer}")
+    return separator
 
 
 def _check_size(data: bytes, stored_size: int) -> None:

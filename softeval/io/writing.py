@@ -106,10 +106,8 @@ def _texts(partition: Partition, kind: str) -> list[str]:
     texts = [_text(name) if kind == "hard" else _text(name).strip() for name in partition.clusters]
     for text, times in Counter(texts).items():
         if times > 1 or not (text or kind == "hard"):
-            raise InputError(
-                f"the cluster name {shown(text)} is empty or the same as another as text; "
-                "rename it with clusters="
-            )
+            problem = f"the cluster name {shown(text)} is empty or the same as another as text"
+            raise InputError(f"{problem}; rename it with clusters=")
     return texts
 
 

@@ -44,10 +44,8 @@ class Partition(ABC):
 
         form: object = self.to_credal()
         if not isinstance(form, CredalPartition):
-            raise SoftevalError(
-                f"{type(self).__name__}.to_credal() returned {shown(form)}; "
-                "it must return a CredalPartition"
-            )
+            found = f"{type(self).__name__}.to_credal() returned {shown(form)}"
+            raise SoftevalError(f"{found}; it must return a CredalPartition")
         return form
 
     @cached_property

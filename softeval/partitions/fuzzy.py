@@ -59,8 +59,13 @@ class FuzzyPartition(StoredPartition):
                 weights = _with_remainder(matrix)
             else:
                 weights = widened(unit_rows(matrix, normalize, _WAY_OUT), len(names) + 1)
+        elif name_key(noise) not in (keys := list(map(name_key, names))):
+            raise InputError(
+                f"noise={shown(noise)} names no column ({some(names)}); "
+                "name the noise column, or use noise=True for what each row lacks of 1"
+            )
         else:
-            column = _noise_column(matrix, noise)
+            column = keys.index(name_key(noise))
             others = [place for place in range(len(names)) if place != column]
             weights = unit_rows(matrix, normalize, _WAY_OUT)[:, [*others, column]]
             names = tuple(names[place] for place in others)
@@ -87,13 +92,3 @@ def _with_remainder(matrix: Matrix) -> Sparse:
     )
     weights = scale_rows(matrix.values, np.where(sums > 1 + EXACT, sums, 1.0))
     return append_column(weights, np.where(sums < 1 - EXACT, 1 - sums, 0.0))
-
-
-def _noise_column(matrix: Matrix, noise: Hashable) -> int:
-    keys = [name_key(name) for name in matrix.columns]
-    if name_key(noise) not in keys:
-        raise InputError(
-            f"noise={shown(noise)} names no column ({some(matrix.columns)}); "
-            "name the noise column, or use noise=True for what each row lacks of 1"
-        )
-    return keys.index(name_key(noise))

@@ -17,9 +17,8 @@ from softeval.inputs.tables.headers import role_of
 from softeval.io.loading import checked_path, load
 from softeval.io.reading import parse_file
 from softeval.partitions.base import Partition
-from softeval.partitions.checks.names import index_ids
+from softeval.partitions.checks.names import index_ids, name_key
 from softeval.partitions.hard import HardPartition
-from softeval.partitions.ids import name_key
 from softeval.study.fields import Fields
 from softeval.study.generated import check_size
 

@@ -92,10 +92,8 @@ def _from_values(obj: Any, choices: Choices) -> Draft:
     if are_layers_crisp or (has_two_layers and choices.kind == "three_way"):
         return Draft(array[..., 0], "three_way", {"fringe": array[..., 1]})
     if array.ndim > 2 and choices.kind in (None, "hard", "fuzzy", "possibilistic"):
-        raise InputError(
-            f"expected a row for each object, not the shape {array.shape}; "
-            'use layout="image" for the planes of a picture'
-        )
+        problem = f"expected a row for each object, not the shape {array.shape}"
+        raise InputError(f'{problem}; use layout="image" for the planes of a picture')
     return Draft(array, None, {"ids": index_ids(obj)})
 
 

@@ -77,16 +77,13 @@ def split_features(
     if keeps_words and id_column is not None and not _is_named_as_ids(id_column) and ids is None:
         id_column, features = None, [c for c in columns if c in features or c is id_column]
     for column in features if ids is not False else ():
-        if _counts_rows(column) or (_is_named_as_ids(column) and not column.is_fractional):
-            sign = "counts the rows" if _counts_rows(column) else "is named like ids"
+        is_numbers = len(table) >= 10 and column.values.dtype.kind in "if"
+        counts_rows = is_numbers and (np.diff(np.sort(column.values)) == 1).all()
+        if counts_rows or (_is_named_as_ids(column) and not column.is_fractional):
+            sign = "counts the rows" if counts_rows else "is named like ids"
             warn(f"the feature {shown(column.name)} {sign}; if it is an id, list it in drop")
     return id_column and id_column.name, [column.name for column in features]
 
 
 def _is_named_as_ids(column: Column) -> bool:
     return column.role in ("ids", "row names") or may_name_ids(column.name)
-
-
-def _counts_rows(column: Column) -> bool:
-    values = column.values
-    return len(values) >= 10 and values.dtype.kind in "if" and (np.diff(np.sort(values)) == 1).all()

@@ -94,10 +94,8 @@ def focal_sets(headers: Sequence[Any]) -> list[list[Any] | None]:
     sets = [in_order(h) if isinstance(h, Set) else parse_set(h) for h in headers]
     members = dict.fromkeys(member for listed in sets for member in listed or ())
     if all(len(listed or ()) < 2 for listed in sets) and (joined := joined_name(members)):
-        raise InputError(
-            f"the focal set {shown('{' + joined + '}')} looks like several clusters; "
-            "separate them by commas, as in {a,b}"
-        )
+        problem = f"the focal set {shown('{' + joined + '}')} looks like several clusters"
+        raise InputError(problem + "; separate them by commas, as in {a,b}")
     return [
         list(members) if members and folded(header) in _ALL_CLUSTERS else listed
         for header, listed in zip(headers, sets, strict=True)

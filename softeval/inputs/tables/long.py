@@ -17,14 +17,14 @@ from softeval.partitions.checks.matrices import as_floats
 def long_columns(columns: list[Column], choices: Choices) -> list[Column] | None:
     """The object, the cluster and perhaps the weight, if the table is long."""
     is_asked = choices.layout == "long"
-    if is_asked and choices.columns is not None:
-        found = chosen_columns(columns, choices.columns)
-    elif is_asked or (choices.layout, choices.name, choices.columns) == (None, None, None):
-        if len(columns) > 2 and columns[0].role == "row names" and columns[0].is_distinct:
-            columns = columns[1:]
-        found = _in_roles(columns, choices) if len(columns) in (2, 3) else _by_name(columns)
-    else:
+    if not is_asked and any(o is not None for o in (choices.layout, choices.name, choices.columns)):
         return None
+    if choices.columns is not None:
+        found = chosen_columns(columns, choices.columns)
+    else:
+        is_indexed = len(columns) > 2 and columns[0].role == "row names" and columns[0].is_distinct
+        columns = columns[1:] if is_indexed else columns
+        found = _in_roles(columns, choices) if len(columns) in (2, 3) else _by_name(columns)
     if len(found) in (2, 3) and (is_asked or _looks_long(found, choices)):
         return found
     if is_asked:

@@ -71,10 +71,8 @@ def _with_misleading_names(columns: list[Column], weights: list[Column]) -> list
     doubtful = [column for column in others if weights and not _follows_from(column, weights)]
     joined = [column for column in columns if column in weights or column in doubtful]
     if doubtful and not _sum_to_1(joined):
-        warn(
-            f"took the column {some(names_of(doubtful))} for a cluster; list the clusters with "
-            "columns=, or pick the labels with name="
-        )
+        way_out = "list the clusters with columns=, or pick the labels with name="
+        warn(f"took the column {some(names_of(doubtful))} for a cluster; {way_out}")
     return joined
 
 

@@ -13,8 +13,7 @@ from softeval.inputs.tables.cells import parse_column, with_decimal_point
 from softeval.inputs.tables.columns import SAMPLE, Column, Table, names_of, table_of
 from softeval.inputs.tables.header_row import comment_as_header, settle_header, with_whole_sets
 from softeval.inputs.tables.headers import role_of
-from softeval.inputs.tables.titles import Row as Row
-from softeval.inputs.tables.titles import Top, find_top
+from softeval.inputs.tables.titles import Row, Top, find_top
 
 _SAMPLE_ROWS, _SAMPLE_CELLS = 200, 20_000
 _MOST_TEXT_COLUMNS = 100_000

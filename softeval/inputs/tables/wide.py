@@ -127,10 +127,8 @@ def _prefixed(columns: list[Column]) -> tuple[Draft, list[Column]]:
             raise InputError(f"two columns mean {shown(column.name)}; make the names distinct")
     kind, *other_kinds = {headers.KIND_OF_PREFIX[prefix] for prefix in groups}
     if other_kinds:
-        raise InputError(
-            f"the header mixes {' and '.join(groups)} columns; pick one partition, as in "
-            f"columns={next(iter(groups))}:*"
-        )
+        way_out = f"pick one partition, as in columns={next(iter(groups))}:*"
+        raise InputError(f"the header mixes {' and '.join(groups)} columns; {way_out}")
     noise = [c for c in others if kind == "fuzzy" and headers.folded(c.name) == headers.OUTLIER][:1]
     _refuse_strays([c for c in others if c not in noise], "named like the others, as in core:a")
     used = [*(column for group in groups.values() for column in group.values()), *noise]
@@ -144,10 +142,8 @@ def _prefixed(columns: list[Column]) -> tuple[Draft, list[Column]]:
 
 def _cores_and_fringes(cores: dict[str, Column], fringes: dict[str, Column]) -> Draft:
     if unpaired := sorted(cores.keys() ^ fringes.keys()):
-        raise InputError(
-            f"cluster {some(unpaired)} needs both a core: and a fringe: column; "
-            "add the missing one, with zeros if it is empty"
-        )
+        problem = f"cluster {some(unpaired)} needs both a core: and a fringe: column"
+        raise InputError(f"{problem}; add the missing one, with zeros if it is empty")
     core, fringe = (matrix_of([part[name] for name in cores]) for part in (cores, fringes))
     return Draft(core, "three_way", {"fringe": fringe, "clusters": list(cores)})
 

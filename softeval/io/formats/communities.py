@@ -11,24 +11,22 @@ from typing import Any
 from softeval.errors import InputError
 from softeval.inputs.tables.cells import MISSING, parse_column
 from softeval.inputs.tables.columns import table_of
-from softeval.io import separators
 from softeval.io.detection import register_format
 from softeval.io.files import ParsedFile, RawFile
 from softeval.io.formats.bigclam import is_bigclam
 from softeval.io.formats.lines import COMMUNITY_SUFFIXES, N_PROBED
-from softeval.io.text import SPACES, Text, open_text, rows_of
+from softeval.io.text import SEPARATORS, SPACES, Text, open_text, rows_of
 
 _NUMBERED_ID = re.compile(r"[A-Za-z_]*\d+", re.ASCII)
-_SEPARATORS = re.compile("[,;|]")
 _NAME = re.compile(r"(.+)[>:]")
 _SHARE = re.compile(r"(.+):(1(?:\.0*)?|0?\.\d+|\d(?:\.\d+)?[eE]-\d+)", re.ASCII)
 
 
-def _separator(text: Text, file: RawFile) -> str:
+def _separator(text: Text) -> str:
     """Lines differ in length, so any of the usual separators counts."""
-    lines = separators.sample_lines(text)
+    lines = text.sample()
     usual = (s for s in "\t;," if 2 * sum(s in line for line in lines) >= len(lines))
-    return separators.stated_separator(file.options.get("sep"), text) or next(usual, SPACES)
+    return text.stated_separator or next(usual, SPACES)
 
 
 def _lists_communities(file: RawFile) -> bool:
@@ -38,8 +36,8 @@ def _lists_communities(file: RawFile) -> bool:
         return file.options.get("layout") in (None, "communities")
     with suppress(InputError, csv.Error):
         text = open_text(file)
-        if "header" not in file.options and "." not in separators.sample_lines(text)[-1]:
-            rows = (cells for cells, _ in islice(rows_of(text, _separator(text, file)), N_PROBED))
+        if "header" not in file.options and "." not in text.sample()[-1]:
+            rows = (cells for cells, _ in islice(rows_of(text, _separator(text)), N_PROBED))
             # Some tools end every member with the separator.
             return look_like_communities([r if r[-1] else r[:-1] for r in rows if any(r)])
     return False
@@ -64,9 +62,8 @@ def look_like_communities(rows: Sequence[Sequence[Any]]) -> bool:
 @register_format("communities", signature=_lists_communities, suffixes=COMMUNITY_SUFFIXES)
 def read_communities(file: RawFile) -> ParsedFile:
     """A line may start with its name, as in ``a:`` or ``1>``, and ``7:0.5`` gives a share."""
-    text = open_text(file)
-    separator = _separator(text, file)
-    notes = {"encoding": file.encoding, "separator": separators.NAMES.get(separator, separator)}
+    separator = _separator(text := open_text(file))
+    notes = {"encoding": file.encoding, "separator": SEPARATORS.get(separator, separator)}
     rows = [row.cells for row in rows_of(text, separator)]
     rows = _of_numbered_ids([list(filter(None, r)) for r in rows if any(r) and r[0][:1] != "#"])
     if not rows:
@@ -90,7 +87,7 @@ def read_communities(file: RawFile) -> ParsedFile:
 
 def _of_numbered_ids(rows: list[list[str]]) -> list[list[str]]:
     """Among whole numbers, any separator counts, and a line of words above them is a title."""
-    pieces = [_SEPARATORS.sub(" ", " ".join(row)).split() for row in rows]
+    pieces = [re.sub("[,;|]", " ", " ".join(row)).split() for row in rows]
     titles = takewhile(lambda row: 2 * sum(not c[0].isdigit() for c in row) > len(row), pieces)
     body = pieces[len(list(titles)) :]
     return body if body and all(cell.isdigit() for row in body for cell in row) else rows

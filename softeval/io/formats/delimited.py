@@ -10,12 +10,15 @@ import numpy as np
 
 from softeval.inputs.tables.one_column import is_one_column
 from softeval.inputs.tables.sheets import Sheet
-from softeval.io import limits, separators
+from softeval.io import limits
 from softeval.io.detection import register_format
 from softeval.io.files import ParsedFile, RawFile
-from softeval.io.text import SPACES, Text, open_text, rows_of, split
+from softeval.io.text import SEPARATORS, SPACES, Text, open_text, rows_of, split
 
 _LONG_LINE = 2**20
+_PADDING = re.compile(r" *([\t;,|]) *|( ) +")
+_NUMBERS_BETWEEN_SPACES = re.compile(r"(?m)^(?:-?\d+(?:,\d+)?(?:[eE][+-]?\d+)?(?: |$)){2,}$")
+_NAMES_BETWEEN_COMMAS = re.compile(r"[A-Za-z]\w*(?:,[^\s,]+)+")
 
 
 @register_format("text")
@@ -23,8 +26,8 @@ def read_delimited(file: RawFile) -> ParsedFile:
     from softeval.io import fast_csv  # which imports pandas
 
     text = open_text(file)
-    separator = separators.stated_separator(file.options.get("sep"), text) or _separator(text, file)
-    notes = {"encoding": file.encoding, "separator": separators.NAMES.get(separator, separator)}
+    separator = text.stated_separator or _separator(text, file)
+    notes = {"encoding": file.encoding, "separator": SEPARATORS.get(separator, separator)}
     if not file.options.get("header") and (matrix := _long_rows(text, separator)) is not None:
         return ParsedFile(matrix, notes=notes)
     path = file.path if text.data is file.data else None
@@ -38,8 +41,15 @@ def read_delimited(file: RawFile) -> ParsedFile:
 
 
 def _separator(text: Text, file: RawFile) -> str:
-    lines = separators.sample_lines(text)
-    separator = separators.find_separator(lines)
+    from clevercsv import Detector
+
+    lines = text.sample()
+    # Titles, the spaces that align columns, and decimal commas between spaces would mislead it.
+    sample = "\n".join(_PADDING.sub(r"\1\2", line) for line in lines[len(lines) // 3 :])
+    if not _NAMES_BETWEEN_COMMAS.fullmatch(lines[0]):
+        sample = _NUMBERS_BETWEEN_SPACES.sub(lambda line: line[0].replace(",", "."), sample)
+    dialect = Detector().detect(sample, delimiters=list(SEPARATORS))
+    separator = (dialect and dialect.delimiter) or ","
     with suppress(csv.Error):
         rows = [[cell.strip() for cell in row] for row in split(lines, separator, strict=False)]
         if file.options.get("layout") == "long" or not is_one_column(lines, rows, separator):

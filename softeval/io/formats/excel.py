@@ -8,7 +8,8 @@ from typing import IO, Any
 
 from softeval.errors import InputError, TooLargeError, shown, warn
 from softeval.extras import require
-from softeval.inputs.tables.sheets import Row, Sheet
+from softeval.inputs.tables.sheets import Sheet
+from softeval.inputs.tables.titles import Row
 from softeval.inputs.tables.workbooks import Workbook
 from softeval.io import limits
 from softeval.io.detection import register_format

@@ -19,6 +19,7 @@ _START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*"[^"]*"\s*:|\[\s*(?:[\[{"]|-?
 _ESCAPE = re.compile(rb"\\.", re.DOTALL)
 _NO_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _STEPS = bytes.maketrans(b"[{]}", b"\1\1\xff\xff")  # 1 level down or -1, as signed bytes
+_LINE_BREAK = re.compile(r"\s*\n\s*")
 _FENCE = re.compile(rb"\A\s*```\w*\s|```\s*\Z")
 
 
@@ -47,14 +48,12 @@ def _check_nesting(data: bytes, packed: int) -> None:
 
 
 def _parsed(text: str) -> Any:
-    decode = json.JSONDecoder(object_pairs_hook=_without_repeats).decode
+    """The only value, or a list of those on the lines."""
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
     try:
-        try:
-            return decode(text)
-        except json.JSONDecodeError as error:
-            if error.msg != "Extra data":
-                raise
-            return decode("[" + re.sub(r"\s*\n\s*", ",", text.strip()) + "]")
+        value, end = decoder.raw_decode(text, len(text) - len(text.lstrip()))
+        has_more = bool(text[end:].strip())
+        return decoder.decode(f"[{_LINE_BREAK.sub(',', text.strip())}]") if has_more else value
     except json.JSONDecodeError as error:
         raise InputError(
             f"line {error.lineno} is not valid JSON, or the file is cut short ({error.msg}, at "

@@ -35,10 +35,8 @@ def read_r(file: RawFile) -> Any:
         tree = parse(memoryview(file.data)[mark.end() if mark else 0 :])
     except (NotImplementedError, RecursionError) as error:
         cause = error if isinstance(error, NotImplementedError) else "too many or too deep"
-        raise InputError(
-            f"the file is damaged, or holds R objects that cannot be read ({cause}); save the "
-            "partition alone with saveRDS"
-        ) from None
+        problem = f"the file is damaged, or holds R objects that cannot be read ({cause})"
+        raise InputError(f"{problem}; save the partition alone with saveRDS") from None
     value = _Converter(file.stored_size).convert(tree, 0)
     if mark and isinstance(value, dict):  # without .Random.seed and its like
         return {name: part for name, part in value.items() if not name.startswith(".")}
