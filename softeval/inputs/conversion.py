@@ -107,10 +107,9 @@ def _take_choices(kind: str | None, options: dict[str, Any]) -> Choices:
     """Move the options that no kind takes out of ``options``."""
     check_flag("transpose", options.get("transpose", False))
     check_choice("layout", options.get("layout", "wide"), LAYOUTS)
-    id_column = options.pop("ids") if isinstance(options.get("ids"), str) else None
     return Choices(
         kind=kind,
-        id_column=id_column,
+        id_column=options.pop("ids") if isinstance(options.get("ids"), str) else None,
         all_ids=options["ids"] if hasattr(options.get("ids"), "__len__") else None,
         noise=options.get("noise"),
         normalize=options.get("normalize") is True,

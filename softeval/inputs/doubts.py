@@ -22,9 +22,8 @@ from softeval.partitions.hard import HardPartition
 _FEWEST_OBJECTS = 8
 _SAMPLE = 200
 _PLACEHOLDERS = frozenset(["?", ".", "-", "--", "na", "n.a.", "nan", "none", "null", "missing"])
-_SUMMARY = re.compile(
-    r"(?i)(?:grand |col(?:umn)? ?)?(?:total|sum|mean|average|avg|median|count|overall|all)s?:?"
-)
+_SUMMARY_WORDS = "total|sum|mean|average|avg|median|count|overall|all"
+_SUMMARY = re.compile(f"(?i)(grand |col(umn)? ?)?({_SUMMARY_WORDS})s?:?")
 
 
 def warn_of_doubts(partition: Partition, draft: Draft, choices: Choices, source: Source) -> None:
@@ -115,10 +114,8 @@ def _odd_labels(partition: HardPartition) -> Iterator[tuple[int, str]]:
     lone = {p for p in words if sizes[p] == 1 and names[p].lower() not in NOISE_LABELS}
     are_slips = all((has_numbers and p in lone) or names[p].lower() in _PLACEHOLDERS for p in words)
     if are_slips and 0 < len(words) < len(names):
-        yield (
-            int(np.argmax(labels == words[0])),
-            f"took {some(names[p] for p in words)} for a label",
-        )
+        row = int(np.argmax(labels == words[0]))
+        yield row, f"took {some(names[p] for p in words)} for a label"
     for row in (0, len(labels) - 1):
         own = labels[row]
         if own < 0 or sizes[own] > 1 or names[own].lower() in NOISE_LABELS or len(names) < 2:

@@ -73,9 +73,7 @@ def format_of(file: RawFile) -> FormatInfo:
         if re.match(start, file.data[:1000]):
             raise InputError(f"this is {refusal}")
     if file.data.startswith(ZIP_STARTS):
-        raise InputError(
-            f"this archive is neither xlsx nor npz, and holds {some(file.members) or 'nothing'}; "
-            "unpack it, or save the partition as CSV"
-        )
+        found = f"this archive is neither xlsx nor npz, and holds {some(file.members) or 'nothing'}"
+        raise InputError(f"{found}; unpack it, or save the partition as CSV")
     by_suffix = next((info for info in formats if file.suffix in info.suffixes), None)
     return by_suffix or FORMATS.built_in("text")

@@ -138,9 +138,8 @@ def parsing(what: str) -> Iterator[None]:
         raise
     except Exception as error:  # on damaged input they raise anything, down to AssertionError
         cause = printable(" ".join(str(error).split()))[:80] or type(error).__name__
-        raise InputError(
-            f"this is no {what}, or it is damaged or cut short ({cause}); save or copy it again"
-        ) from None
+        problem = f"this is no {what}, or it is damaged or cut short ({cause})"
+        raise InputError(f"{problem}; save or copy it again") from None
     for warning in caught:
         if issubclass(warning.category, SoftevalWarning):
             warn(str(warning.message))

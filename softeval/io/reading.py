@@ -3,10 +3,9 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from numbers import Integral
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 import softeval.io.formats  # noqa: F401 (registers the built-in formats)
 from softeval.errors import InputError, SoftevalError, check_flag, held_warnings, shown, warn
@@ -98,7 +97,7 @@ def parse_file(file: RawFile, source: Source, has_header: bool = False) -> tuple
     """
     check_flag("header", file.options.get("header", False))
     skip = file.options.get("skip", 0)
-    if not (isinstance(skip, int | np.integer) and 0 <= skip < 2**31):
+    if not (isinstance(skip, Integral) and 0 <= int(skip) < 2**31):
         raise InputError(f"skip={shown(skip)} must be a number of lines")
     name, parsed = parse(file)
     source.notes, source.place_of = {"format": name, **parsed.notes}, parsed.place_of

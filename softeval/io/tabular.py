@@ -12,10 +12,8 @@ from softeval.inputs.tables.cells import protect
 def csv_text(rows: Iterable[Iterable[Any]]) -> str:
     """Every digit, and no text that a spreadsheet would run."""
     stream = io.StringIO()
-    csv.writer(stream, lineterminator="\n").writerows(
-        [protect(printable(cell)) if isinstance(cell, str) and cell else cell for cell in row]
-        for row in rows
-    )
+    safe = ([protect(printable(c)) if isinstance(c, str) and c else c for c in row] for row in rows)
+    csv.writer(stream, lineterminator="\n").writerows(safe)
     return stream.getvalue()
 
 

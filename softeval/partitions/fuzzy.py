@@ -85,10 +85,7 @@ class FuzzyPartition(StoredPartition):
 
 def _with_remainder(matrix: Matrix) -> Sparse:
     sums = row_sums(matrix.values)
-    matrix.refuse_sums(
-        (sums > 1) & ~sums_to_one(matrix.values),
-        sums,
-        ', more than 1; for possibility degrees use kind="possibilistic"',
-    )
+    problem = ', more than 1; for possibility degrees use kind="possibilistic"'
+    matrix.refuse_sums((sums > 1) & ~sums_to_one(matrix.values), sums, problem)
     weights = scale_rows(matrix.values, np.where(sums > 1 + EXACT, sums, 1.0))
     return append_column(weights, np.where(sums < 1 - EXACT, 1 - sums, 0.0))

@@ -22,10 +22,8 @@ from softeval.partitions.hard import HardPartition
 from softeval.study.fields import Fields
 from softeval.study.generated import check_size
 
-FILE_KEYS = {
-    **dict.fromkeys(["format", "encoding", "sep", "part"], "text"),
-    **{"header": "true or false", "skip": "a whole number"},
-}
+FILE_KEYS = dict.fromkeys(["format", "encoding", "sep", "part"], "text")
+FILE_KEYS |= {"header": "true or false", "skip": "a whole number"}
 LABEL_KEYS = {"outlier_label": ("text", "a whole number"), "ignore_case": ("true or false",)}
 FEATURE_KEYS = ("label", "ids", "drop", "categorical", "missing")
 TABLE_KEYS = (*FEATURE_KEYS, *LABEL_KEYS)

@@ -151,10 +151,8 @@ def _transformed(features: Floats, fields: Fields, steps: list[str]) -> Floats:
     if pca is None:
         return features
     if not (1 <= pca <= most if is_kind(pca, "a whole number") else 0 < pca < 1):
-        raise InputError(
-            f"pca = {pca} must be a number of components from 1 to {most}, "
-            "or a share of the variance between 0 and 1"
-        )
+        problem = f"pca = {pca} must be a number of components from 1 to {most}"
+        raise InputError(f"{problem}, or a share of the variance between 0 and 1")
     steps.append(f"PCA {pca}")
     # With more threads the last digits would differ, and stored fits would not be recognised.
     with threadpool_limits(1):

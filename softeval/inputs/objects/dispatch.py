@@ -59,10 +59,8 @@ def _listed(obj: Any) -> list[Any]:
     items = iter(obj if isinstance(obj, Iterable) else ())
     if isinstance(first := next(items, None), Set if isinstance(obj, Set) else Set | list):
         return [first, *items]
-    raise InputError(
-        f"cannot take a {type(obj).__name__} as a partition; give labels, a matrix, a table, "
-        "communities or a fitted model"
-    )
+    way_out = "give labels, a matrix, a table, communities or a fitted model"
+    raise InputError(f"cannot take a {type(obj).__name__} as a partition; {way_out}")
 
 
 def _refuse_table_options(choices: Choices) -> None:

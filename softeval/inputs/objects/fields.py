@@ -82,11 +82,9 @@ def _candidates(fields: Fields, kind: str | None) -> Iterator[tuple[str, Draft]]
     if fringe is not None:
         yield name, Draft(core, "three_way", {"fringe": fringe})
     name, upper = fields.find(_UPPER, (2,))
-    if name:
-        _, lower = fields.find(_LOWER, (2,))
-        is_three_way = kind == "three_way" and lower is not None
-        arguments = {} if lower is None else {"lower": lower}
-        yield name, Draft(upper, "three_way" if is_three_way else "rough", arguments)
+    _, lower = fields.find(_LOWER, (2,))
+    both = {} if lower is None else {"lower": lower}
+    yield name, Draft(upper, "three_way" if both and kind == "three_way" else "rough", both)
     name, degrees = fields.find(_DEGREES, (2,))
     yield name, Draft(degrees, "possibilistic", {})
     name, memberships = fields.find(_MEMBERSHIPS + _MEMBERSHIPS_OF_MODELS, (2,))

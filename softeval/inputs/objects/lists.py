@@ -111,13 +111,11 @@ def _are_pairs(rows: list[Any]) -> bool:
     are_lists = all(isinstance(row, list | tuple) for row in rows)
     if not (are_lists and all(isinstance(p, list | tuple) and len(p) == 2 for p in chain(*rows))):
         return False
-    return len(set(map(len, rows))) > 1 or any(
-        not isinstance(cluster, Real)
-        or cluster not in (0, 1)
-        or (isinstance(weight, float | np.floating) and not isinstance(cluster, float))
-        for cluster, weight in chain(*rows)
-        if not (is_missing(cluster) or is_missing(weight))
-    )
+    pairs = [pair for pair in chain(*rows) if not any(map(is_missing, pair))]
+    are_binary = all(isinstance(first, Real) and first in (0, 1) for first, _ in pairs)
+    beside_floats = (first for first, second in pairs if isinstance(second, float | np.floating))
+    are_alike = all(isinstance(first, float) for first in beside_floats)
+    return len(set(map(len, rows))) > 1 or not (are_binary and are_alike)
 
 
 def _as_dict(pairs: Any, row: int) -> Any:

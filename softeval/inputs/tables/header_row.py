@@ -100,12 +100,8 @@ def is_header(first: list[str], body: list[list[str]]) -> bool | None:
         return len(first) > 1 or all(map(looks_numeric, columns[0])) or None
     if _is_above_unnamed_series(first, columns):
         return True
-    above_numbers = [
-        cell
-        for place, cell in enumerate(first)
-        if is_word(cell) and are_new[place] and is_numeric_column(body, place)
-    ]
-    if above_numbers:
+    new_words = (place for place, cell in enumerate(first) if is_word(cell) and are_new[place])
+    if above_numbers := [first[place] for place in new_words if is_numeric_column(body, place)]:
         if not numbers and any(map(is_usual_name, first)):
             return True
         has_typo = len(numbers) >= len(above_numbers) and not _count_up(numbers, 2)

@@ -96,10 +96,8 @@ def focal_sets(headers: Sequence[Any]) -> list[list[Any] | None]:
     if all(len(listed or ()) < 2 for listed in sets) and (joined := joined_name(members)):
         problem = f"the focal set {shown('{' + joined + '}')} looks like several clusters"
         raise InputError(problem + "; separate them by commas, as in {a,b}")
-    return [
-        list(members) if members and folded(header) in _ALL_CLUSTERS else listed
-        for header, listed in zip(headers, sets, strict=True)
-    ]
+    means_all = (bool(members) and folded(header) in _ALL_CLUSTERS for header in headers)
+    return [list(members) if is_all else s for is_all, s in zip(means_all, sets, strict=True)]
 
 
 def joined_name(names: Collection[Any]) -> str | None:

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import islice
 
 from softeval.inputs.tables import headers
-from softeval.inputs.tables.cells import MISSING, looks_numeric
+from softeval.inputs.tables.cells import is_word
 
 _QUOTED_PAIR = re.compile(r'"[^"]*" +\S.*|\S+ +"[^"]*"(?: .*)?')
 
@@ -31,10 +31,7 @@ def is_one_column(lines: list[str], rows: list[list[str]], separator: str) -> bo
 def _are_columns(rows: list[list[str]], separator: str) -> bool:
     """Whether the pieces are numbers, or ids with something beside them."""
     body, firsts = rows[max(1, len(rows) // 2) :] or rows, [row[0] for row in rows]
-    numeric = [
-        all(looks_numeric(cell) or cell in MISSING for cell in column)
-        for column in islice(zip(*body, strict=True), 50)
-    ]
+    numeric = [not any(map(is_word, column)) for column in islice(zip(*body, strict=True), 50)]
     if all(numeric) or (any(numeric[1:]) and any("." in row[-1] for row in body)):
         return True
     names_ids = "ids" in map(headers.role_of, rows[0]) and len(set(map(tuple, rows))) > 1

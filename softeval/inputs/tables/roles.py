@@ -20,10 +20,8 @@ _ROUNDING = 0.011
 
 def find_column(columns: Sequence[Column], name: Any, option: str) -> Column:
     """The column of this name, or else the only one that differs from it in case alone."""
-    key = name_key(name)
-    found = [column for column in columns if name_key(column.name) == key] or [
-        column for column in columns if name_key(column.name).casefold() == key.casefold()
-    ]
+    alike = [c for c in columns if name_key(c.name).casefold() == name_key(name).casefold()]
+    found = [column for column in alike if name_key(column.name) == name_key(name)] or alike
     if len(found) != 1:
         known = some(names_of(columns), 20)
         raise InputError(f"{option}={shown(name)} names no column; use one of: {known}")

@@ -94,11 +94,8 @@ def _as_grid(rows: list[Row], count_cells: Callable[[int], None]) -> list[Row]:
     left, right = min(filled[line][0] for line in used), max(filled[line][-1] for line in used) + 1
     count_cells(sum(max(0, right - len(row.cells)) for row in rows))
     # In one column, an empty row is an empty line and not a missing label.
-    return [
-        Row((cells + [""] * right)[left:right] if filled[line] or right - left > 1 else [], line)
-        for cells, line in rows
-        if line <= used[-1]
-    ]
+    cut = (Row((cells + [""] * right)[left:right], n) for cells, n in rows if n <= used[-1])
+    return [row if filled[row.line] or right - left > 1 else Row([], row.line) for row in cut]
 
 
 def save_workbook(rows: Iterable[Sequence[Any]], shape: tuple[int, int], stream: IO[bytes]) -> None:

@@ -61,22 +61,20 @@ class _Guards:
             raise ValueError("a vector runs past the end")
         return values
 
-    def parse_R_object(
-        self, references: Any = None, repeats: Any = None, info_int: Any = None
-    ) -> Any:
+    def parse_R_object(self, seen: Any = None, repeats: Any = None, info_int: Any = None) -> Any:
         """A pairlist comes as a list of tags and values. What holds no data may come as NULL."""
         read = super().parse_R_object  # type: ignore[misc]
-        references = [] if references is None else references
+        seen = [] if seen is None else seen
         if info_int in _BYTECODE_TYPES:
-            return read(references, repeats, _STORED_LIKE.get(info_int, info_int))
+            return read(seen, repeats, _STORED_LIKE.get(info_int, info_int))
         pairs = []
         while (flags := self.parse_int()) & 0xFF == _PAIRLIST:  # rdata's recursion would overflow
             if flags & _HAS_ATTRIBUTES:
-                self.parse_R_object(references)
-            tag = self.parse_R_object(references) if flags & _HAS_TAG else None
-            pairs.append((tag, self.parse_R_object(references)))
+                self.parse_R_object(seen)
+            tag = self.parse_R_object(seen) if flags & _HAS_TAG else None
+            pairs.append((tag, self.parse_R_object(seen)))
         if flags & 0xFF == _WEAK_REFERENCE:
-            references.append(None)
+            seen.append(None)
         elif flags & 0xFF == _BYTES:
             length = self._length(self._integer())
             for size in [2] * length if self.is_ascii else [length]:
@@ -84,23 +82,23 @@ class _Guards:
         is_skipped = flags & 0xFF in (_WEAK_REFERENCE, _BYTES)
         self._ahead = flags & _HAS_ATTRIBUTES if is_skipped else _STORED_LIKE.get(flags, flags)
         self.n_read -= 1  # rdata reads the flags again
-        last = read(references)
+        last = read(seen)
         return pairs or last
 
-    def _parse_bytecode(self, references: Any, repeats: Any = None) -> Any:
+    def _parse_bytecode(self, seen: Any, repeats: Any = None) -> Any:
         if repeats is None:
             limits.check_parts(self._length(self._peek()))
             self.n_read += self._peek()
-        return super()._parse_bytecode(references, repeats)  # type: ignore[misc]
+        return super()._parse_bytecode(seen, repeats)  # type: ignore[misc]
 
-    def _parse_vector_value(self, references: Any, repeats: Any = None) -> list[Any]:
+    def _parse_vector_value(self, seen: Any, repeats: Any = None) -> list[Any]:
         """Strings come as such: rdata's object for each would make millions of ids too slow."""
         length = self._length(self.parse_int())
         if length and self._peek() & 0xFF == _STRING:
             limits.check_side(length)
             return [self._string() for _ in range(length)]
         limits.check_parts(length)
-        return [self.parse_R_object(references) for _ in range(length)]
+        return [self.parse_R_object(seen) for _ in range(length)]
 
     def _string(self) -> str | None:
         flags, length = self._integer(), self._integer()

@@ -103,11 +103,8 @@ def check_labels(distinct: list[Any], values: Any, ids: AnyIds) -> None:
     if any(_flaw(label) for label in distinct):
         rows = list(islice((row for row, label in enumerate(values) if _flaw(label)), 7))
         others = f" (also rows {some(rows[1:])})" if len(rows) > 1 else ""
-        raise InputError(
-            f"labels: {row_name(rows[0], ids)} is {shown(values[rows[0]])}, "
-            f"{_flaw(values[rows[0]])}{others}",
-            rows[0],
-        )
+        place, label = row_name(rows[0], ids), values[rows[0]]
+        raise InputError(f"labels: {place} is {shown(label)}, {_flaw(label)}{others}", rows[0])
 
 
 def _flaw(label: Any) -> str | None:

@@ -73,10 +73,8 @@ def weight_matrix(data: Any, what: str, ids: Any = None, columns: Any = None) ->
     matrix = numeric_matrix(data, what, ids, columns)
     weights = matrix.values.data
     if weights.min(initial=0) < 0:
-        matrix.refuse_entries(
-            weights < -OVERSHOOT,
-            "weights cannot be negative; convert scores or log-probabilities to [0, 1] first",
-        )
+        problem = "weights cannot be negative; convert scores or log-probabilities to [0, 1] first"
+        matrix.refuse_entries(weights < -OVERSHOOT, problem)
         matrix = replace(matrix, values=with_data(matrix.values, np.maximum(weights, 0)))
     return matrix
 
@@ -84,10 +82,8 @@ def weight_matrix(data: Any, what: str, ids: Any = None, columns: Any = None) ->
 def binary_matrix(data: Any, what: str, ids: Any = None, columns: Any = None) -> Matrix:
     """Take a matrix of 0 and 1."""
     matrix = numeric_matrix(data, what, ids, columns)
-    matrix.refuse_entries(
-        matrix.values.data != 1,
-        'only 0 and 1 are allowed; for degrees use kind="fuzzy" or kind="possibilistic"',
-    )
+    problem = 'only 0 and 1 are allowed; for degrees use kind="fuzzy" or kind="possibilistic"'
+    matrix.refuse_entries(matrix.values.data != 1, problem)
     return matrix
 
 
@@ -96,10 +92,8 @@ def binary_pair(pair: dict[str, Any], ids: Any, clusters: Any = None) -> tuple[M
     one, other = (binary_matrix(data, what) for what, data in pair.items())
     both = f"{one.what} and {other.what}"
     if one.values.shape != other.values.shape:
-        raise InputError(
-            f"{both} have the shapes {one.values.shape} and {other.values.shape}; "
-            "give both as objects x clusters"
-        )
+        shapes = f"{one.values.shape} and {other.values.shape}"
+        raise InputError(f"{both} have the shapes {shapes}; give both as objects x clusters")
     if one.ids and other.ids and one.ids != other.ids:
         raise InputError(f"{both} have different indexes; put their rows in the same order")
     if one.columns != other.columns and set(one.columns) == set(other.columns):
@@ -138,10 +132,8 @@ def as_array(data: Any, what: str) -> Any:
 def _sparse_floats(data: Any, what: str) -> Sparse:
     array = data if sparse.issparse(data) else as_array(data, what)
     if array.ndim != 2:
-        raise InputError(
-            f"{what}: expected a matrix with a row for each object, not the shape {array.shape}; "
-            'for one label an object use kind="hard"'
-        )
+        problem = f"expected a matrix with a row for each object, not the shape {array.shape}"
+        raise InputError(f'{what}: {problem}; for one label an object use kind="hard"')
     if array.dtype.kind in "OU":
         array = as_floats(np.ndenumerate(array), what).reshape(array.shape)
     if array.dtype.kind not in "biuf":

@@ -48,10 +48,8 @@ def check_names(option: str, names: Any, count: int | None) -> Names:
         raise InputError(f"{option}= has {len(listed)} names where {count} are needed")
     for place, name in enumerate(listed):
         if not is_hashable(name) or is_missing(name):
-            raise InputError(
-                f"{option} has {shown(name)} at position {place}; give every one a name",
-                place if option == "ids" else None,
-            )
+            problem = f"{option} has {shown(name)} at position {place}; give every one a name"
+            raise InputError(problem, place if option == "ids" else None)
     counts = Counter(map(name_key, listed) if option == "ids" else listed)
     if len(counts) < len(listed):
         name, times = counts.most_common(1)[0]
