@@ -49,7 +49,7 @@ def _type_of(cells: tuple[str, ...], decimal_comma: bool) -> np.dtype[Any]:
     if has_fractions(parse_column(cells, decimal_comma)):
         return np.dtype(np.float64)
     longest = max(len(cell.encode()) for cell in cells)
-    return np.dtype(f"S{8 * ((longest + 10) // 8)}")
+    return np.dtype(f"S{8 * ((longest + 9) // 8)}")
 
 
 def _parse(
@@ -60,10 +60,11 @@ def _parse(
     options: dict[str, Any] = {
         "sep": r"\s+" if separator == SPACES else separator,
         "decimal": decimal,
-        "dtype": dict(enumerate(types)),
+        # With one type for all columns, pandas joins its pieces faster.
+        "dtype": float if all(t.kind == "f" for t in types) else dict(enumerate(types)),
         "names": range(len(types)),
         "index_col": False,
-        "skipinitialspace": data.find(b" ", len(above)) >= 0,  # it slows pandas by half
+        "skipinitialspace": b" " in data[len(above) : len(above) + SMALLEST],  # it costs time
         "na_filter": False,
         "compression": None,
     }
@@ -121,6 +122,8 @@ def _values(cells: Any, decimal_comma: bool) -> Any:
     text = ended.tobytes().translate(None, b"\0").decode()
     texts = text[:-1].split("\n")
     if not text.isascii() or any(space in text for space in " \t\v\f\x1c\x1d\x1e\x1f"):
+        if any(map(str.isspace, texts)):  # a whole row of such cells would be no object
+            return None
         texts = list(map(str.strip, texts))
     # A quote or a line break within a cell may be a lost quote, which pandas lets pass.
     has_breaks = len(texts) > len(distinct) or '"' in text or "\r" in text
@@ -137,16 +140,17 @@ def _values(cells: Any, decimal_comma: bool) -> Any:
 
 def _plain_integers(cells: Any) -> Any:
     """The numbers, if every cell is digits without a leading zero."""
-    numbers = np.zeros(len(cells), dtype=np.int64)
+    numbers = np.zeros(len(cells), dtype=np.uint8)  # widened as needed, which saves time
     characters = _bytes_of(cells)
     for place in range(min(_MOST_DIGITS, cells.itemsize)):
         codes = np.ascontiguousarray(characters[:, place])
         is_used, digits = codes > 0, codes - np.uint8(ord("0"))
         if place > 0 and not is_used.any():
-            return numbers
+            return numbers.astype(np.int64)
         is_wrong = digits > 9 if place == 0 else is_used & (digits > 9)
         if is_wrong.any() or (place == 1 and (is_used & (numbers == 0)).any()):
             break
+        numbers = numbers.astype(np.min_scalar_type(10 ** (place + 1)), copy=False)
         numbers *= is_used * np.uint8(9) + np.uint8(1)  # 10 for a digit, and 1 after the last
         numbers += is_used * digits
     return None

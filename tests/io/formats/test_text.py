@@ -383,3 +383,29 @@ def test_what_stands_above_a_large_table_takes_no_row_with_it(end, top, row, rea
     top = top.replace("k|", "k,copy|").replace('"k"', '"k",copy') if "," in row else top
     text = top + "|".join(row.format(label=label) for label in labels)
     assert read(text.replace("|", end), name="k").labels.tolist() == labels.tolist()
+
+
+@pytest.mark.parametrize("n", [40, 40_000])
+@pytest.mark.parametrize("blank", [" ", "\t", "\xa0", "\u3000"])
+@pytest.mark.parametrize("row", ["{label}", "{id},{label}"])
+def test_a_late_row_of_blank_cells_is_no_object(n, blank, row, read):
+    labels = np.arange(n) % 3
+    lines = [row.format(id=f"o{place}", label=f"c{label}") for place, label in enumerate(labels)]
+    lines.insert(n - 5, row.format(id=blank, label=blank))
+    text = "\n".join([row.format(id="id", label="label"), *lines])
+    assert read(text).labels.tolist() == labels.tolist()
+
+
+@pytest.mark.parametrize("last", ["z9, c1", 'z9, "c1"', " z9 ,c1 ", ' "z,9", c1'])
+def test_spaces_may_start_late_in_a_large_file(last, read):
+    rows = "".join(f"o{place},c{place % 2}\n" for place in range(40_000))
+    partition = read(f"id,label\n{rows}{last}\n")
+    assert partition.clusters == ("c0", "c1")
+    assert partition.labels[-1] == 1
+    assert partition.ids[-1].replace(",", "") == "z9"
+
+
+@pytest.mark.parametrize("largest", [99, 255, 256, 9_999, 65_536, 2**32, 10**17 - 1, 2**63])
+def test_whole_numbers_of_any_length_keep_their_value_in_a_large_file(largest, read):
+    partition = read("label\n" + "1\n2\n" * 20_000 + f"{largest}\n" * 2)
+    assert tuple(map(int, partition.clusters)) == (1, 2, largest)
