@@ -27,7 +27,7 @@ def compress(dense: NDArray[Any]) -> Sparse:
     if 4 * count <= 3 * dense.size:
         columns = np.broadcast_to(np.arange(width), dense.shape)[stored]
         return from_lengths(dense[stored], columns, stored.sum(axis=1), width)
-    parts = dense.flatten(), np.tile(np.arange(width), n), np.arange(n + 1) * width
+    parts = dense.flatten(), np.tile(np.arange(width), n), np.arange(0, dense.size + 1, width)
     matrix = sparse.csr_array(parts, shape=dense.shape)
     matrix.has_canonical_format = True
     if count < dense.size:

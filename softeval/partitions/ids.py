@@ -56,9 +56,7 @@ class Ids(Sequence[Hashable]):
                 return None
             # Sorting the hashes is several times faster than a large set.
             keys = np.fromiter(map(hash, keys), np.int64, len(keys))
-        # Row numbers in any order leave distinct remainders, which is seen without sorting.
-        are_numbered = _rises(keys) or np.bincount(keys % len(keys)).max() == 1
-        return ids if are_numbered or _rises(np.sort(keys)) or len(set(ids)) == len(ids) else None
+        return ids if _rises(keys) or _rises(np.sort(keys)) or len(set(ids)) == len(ids) else None
 
     def texts(self) -> Any:
         """The keys by which they are matched, as an array of objects."""

@@ -98,6 +98,20 @@ def test_rounding_is_rescaled(spoil, rng):
     assert found.sum(axis=1) == pytest.approx(1, abs=1e-12)
 
 
+def test_each_of_many_rounded_rows_is_divided_by_its_own_sum(rng):
+    rounded = rng.dirichlet(np.full(4, 0.2), 100_001).round(3)
+    expected = rounded / rounded.sum(axis=1, keepdims=True)
+    assert np.abs(se.FuzzyPartition(rounded).memberships() - expected).max() < 1e-13
+
+
+def test_a_zero_explains_a_lack_but_no_excess():
+    """Each of 2 decimals is off by less than 0.005: four values by 0.02, and two by 0.01."""
+    right, short, over = [0.25] * 4, [0.5, 0.49, 0, 0], [0.5, 0.51, 0, 0]
+    assert se.FuzzyPartition([right, short]).memberships()[1, 0] == pytest.approx(0.5 / 0.99)
+    with pytest.raises(se.InputError, match=r"row 2 sums to 1\.01"):
+        se.FuzzyPartition([right, short, over])
+
+
 @pytest.mark.parametrize(
     ("build", "message"),
     [

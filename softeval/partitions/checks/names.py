@@ -73,13 +73,9 @@ def check_ids(ids: Any, n_objects: int) -> Ids | None:
 
 def index_ids(data: Any) -> Any:
     """The index of a pandas object, unless it is the default one, which names nothing."""
-    index = getattr(data, "index", None)
-    if index is None or not hasattr(data, "iloc"):
-        return None
-    is_range = type(index).__name__ == "RangeIndex"
-    if is_range and index.start == 0 and index.step == 1 and index.name is None:
-        return None
-    return index
+    index: Any = getattr(data, "index", None) if hasattr(data, "iloc") else None
+    counts_rows = type(index).__name__ == "RangeIndex" and (index.start, index.step) == (0, 1)
+    return None if counts_rows and index.name is None else index
 
 
 def unused_name(wanted: str, taken: Iterable[Hashable]) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from softeval.arrays import Bools, Floats, Sparse, compress, row_lengths, row_sums, with_data
+from softeval.arrays import Bools, Floats, Ints, Sparse, compress, row_sums, with_data
 from softeval.errors import check_flag
 from softeval.partitions.checks.matrices import Matrix
 
@@ -13,7 +13,7 @@ _FLOAT32 = 1e-5
 # Past these, rounding cannot be told from a mistake or from another kind of partition.
 _FEWEST_DIGITS = 2
 _LARGEST_MISS = 0.05
-_BLOCK = 2**14  # values that fit the processor's cache
+_BLOCK = 2**15  # values that fit the processor's cache
 
 
 def sums_to_one(weights: Sparse, sums: Floats | None = None) -> Bools:
@@ -21,12 +21,12 @@ def sums_to_one(weights: Sparse, sums: Floats | None = None) -> Bools:
 
     This is the only place that decides it. ``sums`` are the row sums, if they are at hand.
     """
-    miss = (row_sums(weights) if sums is None else sums) - 1
-    size = np.abs(miss)
-    close: Bools = size <= _FLOAT32
+    sums = row_sums(weights) if sums is None else sums
+    close: Bools = (sums >= 1 - _FLOAT32) & (sums <= 1 + _FLOAT32)
     for slack in (_slack_of_decimals, _slack_of_digits, _slack_of_half_precision):
-        if not close.all():
-            close |= size < np.minimum(slack(weights, miss), _LARGEST_MISS) - EXACT
+        if len(rows := np.flatnonzero(~close)):
+            miss = sums[rows] - 1
+            close[rows] = abs(miss) < np.minimum(slack(weights, rows, miss), _LARGEST_MISS) - EXACT
     return close
 
 
@@ -36,19 +36,21 @@ def all_sum_to_one(matrix: Any) -> bool:
     return is_matrix and bool(sums_to_one(compress(matrix.astype(np.float64))).all())
 
 
-def _slack_of_decimals(weights: Sparse, miss: Floats) -> Any:
+def _slack_of_decimals(weights: Sparse, rows: Ints, miss: Floats) -> Any:
     # A zero can only have been rounded down, so it explains no excess.
-    return np.where(miss < 0, weights.shape[1], row_lengths(weights)) * _half_step(weights.data)
+    n_nonzero = weights.indptr[1:][rows] - weights.indptr[rows]
+    return np.where(miss < 0, weights.shape[1], n_nonzero) * _half_step(weights.data)
 
 
-def _slack_of_digits(weights: Sparse, _: Floats) -> Any:
+def _slack_of_digits(weights: Sparse, rows: Ints, _: Floats) -> Any:
     """For values that are rounded to some significant digits."""
     values = np.abs(weights.data)
     magnitudes = 10.0 ** np.floor(np.log10(values.clip(1e-300, 1e300)) + 1)
-    return row_sums(with_data(weights, np.minimum(magnitudes, 1))) * _half_step(values / magnitudes)
+    units = row_sums(with_data(weights, np.minimum(magnitudes, 1)))
+    return units[rows] * _half_step(values / magnitudes)
 
 
-def _slack_of_half_precision(weights: Sparse, _: Floats) -> Any:
+def _slack_of_half_precision(weights: Sparse, *_: Any) -> Any:
     """Values of bfloat16 and float16 keep their 8 and 11 bits when they are widened."""
     mantissas = np.frexp(weights.data)[0]
     # A softmax in such a type rounds the terms, their sum and the quotient.
@@ -59,9 +61,10 @@ def _half_step(values: Floats) -> float:
     """Half the coarsest decimal step that all the values lie on, or 0."""
     blocks = [values[start : start + _BLOCK] for start in range(0, len(values), _BLOCK)]
     with np.errstate(all="ignore"):
-        for decimals in range(_FEWEST_DIGITS, 7):
-            if all(np.abs(block.round(decimals) - block).max() <= 1e-7 for block in blocks):
-                return 0.5 * 10.0**-decimals
+        for scale in 10.0 ** np.arange(_FEWEST_DIGITS, 7):
+            steps = (block * scale for block in blocks)
+            if all(np.abs(np.rint(part) - part).max() <= 1e-7 * scale for part in steps):
+                return float(0.5 / scale)
     return 0.0
 
 
@@ -77,9 +80,11 @@ def unit_rows(matrix: Matrix, normalize: bool, way_out: str) -> Sparse:
     else:
         matrix.refuse_sums(~sums_to_one(matrix.values, sums), sums, f", not 1; {way_out}")
     # Rows that are right stay bit for bit as they are, so that files round-trip.
-    sums[(sums >= 1 - EXACT) & (sums <= 1 + EXACT)] = 1
+    sums[(sums != 1) & (sums >= 1 - EXACT) & (sums <= 1 + EXACT)] = 1  # != 1 only saves time
     weights = matrix.values
-    weights.data /= np.repeat(sums, row_lengths(weights))
+    for start in range(0, len(sums), _BLOCK):
+        divisors, edges = sums[start : start + _BLOCK], weights.indptr[start : start + _BLOCK + 1]
+        weights.data[edges[0] : edges[-1]] /= np.repeat(divisors, np.diff(edges))
     if normalize:  # a large sum can round a tiny weight to 0
         weights.eliminate_zeros()
     return weights
