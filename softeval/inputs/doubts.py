@@ -27,11 +27,10 @@ _SUMMARY = re.compile(f"(?i)(grand |col(umn)? ?)?({_SUMMARY_WORDS})s?:?")
 
 
 def warn_of_doubts(partition: Partition, draft: Draft, choices: Choices, source: Source) -> None:
-    notes = source.notes
-    # In another layout, the rows and columns are not the objects and clusters.
-    if "layout" in notes or partition.n_objects < 4:
+    notes, is_table = source.notes, "columns" in source.notes
+    # In another layout, the rows are not the objects. An array of a named kind is taken as it is.
+    if "layout" in notes or (choices.kind and not is_table) or partition.n_objects < 4:
         return
-    is_table = "columns" in notes
     where = f"the column {notes['columns']}" if is_table else shown(notes.get("part", "the labels"))
     if is_table and "transposed" not in notes:
         _warn_of_odd_row(partition, source)
