@@ -14,7 +14,8 @@ from typing import Any
 
 import numpy as np
 
-_PACKAGE = os.path.dirname(__file__) + os.sep
+# A warning at the end of one of our `with` blocks is called through contextlib.
+_NOT_CALLERS = (os.path.dirname(__file__) + os.sep, contextmanager.__code__.co_filename)
 
 _held: ContextVar[list[str] | None] = ContextVar("held warnings", default=None)
 
@@ -62,7 +63,7 @@ def warn(message: str) -> None:
         return
     level = 1
     frame: FrameType | None = sys._getframe()
-    while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
+    while frame is not None and frame.f_code.co_filename.startswith(_NOT_CALLERS):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, SoftevalWarning, stacklevel=level)
 

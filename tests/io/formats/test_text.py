@@ -409,3 +409,11 @@ def test_spaces_may_start_late_in_a_large_file(last, read):
 def test_whole_numbers_of_any_length_keep_their_value_in_a_large_file(largest, read):
     partition = read("label\n" + "1\n2\n" * 20_000 + f"{largest}\n" * 2)
     assert tuple(map(int, partition.clusters)) == (1, 2, largest)
+
+
+def test_a_warning_about_a_file_points_at_the_line_that_read_it(tmp_path):
+    path = tmp_path / "species.csv"
+    path.write_text("label\nsetosa\nSetosa\nsetosa\n")
+    with pytest.warns(se.SoftevalWarning, match="two clusters") as caught:
+        se.read(path)
+    assert caught[0].filename == __file__
