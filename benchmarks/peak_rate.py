@@ -6,9 +6,9 @@ import numba
 import numpy as np
 from measuring import timed
 
-from softeval.measures.jobs import thread_count
-from softeval.measures.pairs.lanes import load, smaller, store
-from softeval.measures.pairs.layout import LANES
+from softeval.compute.jobs import thread_count
+from softeval.compute.pairs.lanes import load, smaller, store
+from softeval.compute.pairs.layout import LANES
 
 ROUNDS = 100_000_000
 

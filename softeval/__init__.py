@@ -3,20 +3,20 @@
 import importlib
 from types import ModuleType
 
-from softeval.analysis.chance import Chance, chance
-from softeval.analysis.compare import compare
-from softeval.analysis.consensus import Consensus, Mode, consensus
-from softeval.analysis.difference import difference
-from softeval.analysis.estimate import estimate
-from softeval.analysis.explain import Explanation, explain
-from softeval.analysis.pairwise import pairwise
-from softeval.analysis.relabel import relabel
+from softeval.analysis.consensus.consensus import Consensus, Mode, consensus
+from softeval.analysis.consensus.relabel import relabel
 from softeval.analysis.scoring.calibration import Calibration, calibration
+from softeval.analysis.scoring.compare import compare
+from softeval.analysis.scoring.explain import Explanation, explain
+from softeval.analysis.scoring.pairwise import pairwise
+from softeval.analysis.scoring.tradeoff import tradeoff
+from softeval.analysis.scoring.validate import validate
 from softeval.analysis.selection.grid import Selection, select
 from softeval.analysis.selection.scorer import make_scorer
 from softeval.analysis.selection.stability import Stability, stability
-from softeval.analysis.tradeoff import tradeoff
-from softeval.analysis.validate import validate
+from softeval.analysis.uncertainty.chance import Chance, chance
+from softeval.analysis.uncertainty.difference import difference
+from softeval.analysis.uncertainty.estimate import estimate
 from softeval.errors import InputError, SoftevalError, SoftevalWarning, SolverError, TooLargeError
 from softeval.inputs.alignment import align
 from softeval.inputs.conversion import as_partition

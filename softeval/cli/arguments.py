@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
 
-from softeval.analysis.chance import SHUFFLES
+from softeval.analysis.uncertainty.chance import SHUFFLES
 from softeval.cli.formats import FORMATS
 from softeval.cli.sources import FILE_HELP
 from softeval.errors import InputError, check_share

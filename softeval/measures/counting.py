@@ -17,9 +17,9 @@ from softeval.arrays import (
     row_products,
     row_squares,
 )
+from softeval.compute.sparse_matching import sparse_matching
 from softeval.errors import TooLargeError
 from softeval.measures.sharing import shared
-from softeval.measures.sparse_matching import sparse_matching
 from softeval.partitions.credal import CredalPartition
 from softeval.statistics.contingency import contingency
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from softeval.analysis.compare import compare
 from softeval.analysis.requests import Measure, blaming
-from softeval.analysis.tradeoff import tradeoff as tradeoff_table
+from softeval.analysis.scoring.compare import compare
+from softeval.analysis.scoring.tradeoff import tradeoff as tradeoff_table
 from softeval.errors import InputError, check_choice, shown
 from softeval.measures.evidential.credal_rand import DISTANCES
 from softeval.partitions.views import TIE

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from softeval.analysis.explain import Explanation, explain
+from softeval.analysis.scoring.explain import Explanation, explain
 from softeval.arrays import Floats
 from softeval.errors import InputError, shown
 from softeval.plot.canvas import LITERAL, axes, check_clusters, label

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from softeval.analysis.consensus import Consensus
+from softeval.analysis.consensus.consensus import Consensus
 from softeval.arrays import row_argmax
 from softeval.errors import InputError, shown, warn
 from softeval.io.atomic import replacing

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from softeval.analysis.relabel import relabel
+from softeval.analysis.consensus.relabel import relabel
 from softeval.analysis.requests import blaming, named_partitions
 from softeval.arrays import Bools, Floats, row_lengths, row_maxima
 from softeval.errors import InputError

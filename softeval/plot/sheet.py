@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from softeval.analysis.explain import Explanation
 from softeval.analysis.scoring.calibration import Calibration
+from softeval.analysis.scoring.explain import Explanation
 from softeval.errors import InputError, shown
 from softeval.extras import require
 from softeval.io.atomic import replacing

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 import joblib
 
-from softeval.analysis.fitting import one_line
+from softeval.analysis.selection.fitting import one_line
 from softeval.errors import SoftevalError, shown
 from softeval.extras import require
 from softeval.study.importing import importing_from

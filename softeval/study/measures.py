@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 import softeval
-from softeval.analysis.compare import DEFAULT_INDICES, DEFAULT_MEASURES
 from softeval.analysis.requests import Request, blaming, parse_request
+from softeval.analysis.scoring.compare import DEFAULT_INDICES, DEFAULT_MEASURES
 from softeval.errors import InputError, shown
 from softeval.inputs.alignment import aligned_forms
 from softeval.inputs.data import Data

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from softeval.analysis.same_data import NOT_COMPARABLE
+from softeval.analysis.selection.same_data import NOT_COMPARABLE
 from softeval.errors import InputError
 from softeval.escaping import printable
 from softeval.study import older

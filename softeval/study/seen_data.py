@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from softeval.analysis.same_data import NOT_COMPARABLE, are_same, footprint
+from softeval.analysis.selection.same_data import NOT_COMPARABLE, are_same, footprint
 from softeval.arrays import Floats
 from softeval.errors import InputError, shown
 from softeval.study.manifest import Record, measures_of

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Self
 
-from softeval.analysis.fitting import one_line
+from softeval.analysis.selection.fitting import one_line
 from softeval.study.importing import import_modules, importing_from
 from softeval.study.tasks import Task
 from softeval.study.watching import LOG

@@ -15,8 +15,8 @@ import numpy as np
 
 import softeval
 from softeval.analysis.cases import Case
-from softeval.analysis.fitting import fitted, one_thread, watched
 from softeval.analysis.requests import Request, examined
+from softeval.analysis.selection.fitting import fitted, one_thread, watched
 from softeval.analysis.selection.soundness import unsound_cells
 from softeval.arrays import Floats
 from softeval.cluster.base import Clusterer

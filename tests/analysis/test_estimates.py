@@ -14,7 +14,7 @@ from support import draw
 import softeval as se
 from softeval import progress
 from softeval.cli import main
-from softeval.measures import jobs
+from softeval.compute import jobs
 from softeval.measures.pairs import estimating
 from softeval.testing import random_partition
 
@@ -171,7 +171,7 @@ def test_an_interruption_cancels_the_jobs_that_wait(monkeypatch):
 def test_ctrl_c_stops_a_run_of_an_hour():
     program = (
         "import numpy as np, signal, softeval as se\n"
-        "from softeval.measures.pairs import kernel\n"
+        "from softeval.compute.pairs import kernel\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "visitor = kernel.visitor\n"
         "kernel.visitor = lambda task: lambda *a: (visitor(task)(*a), print(flush=True))\n"

@@ -13,8 +13,8 @@ from support import ROOT, draw
 import softeval as se
 from softeval import progress
 from softeval.cli import main
-from softeval.measures import jit
-from softeval.measures.pairs import packing
+from softeval.compute import jit
+from softeval.compute.pairs import packing
 
 PAIR_LOOPS = [
     "jaccard_index",
@@ -67,7 +67,7 @@ def test_a_generic_processor_and_a_full_disk(tmp_path):
     script = """
 import resource, signal, numpy as np, softeval as se
 from softeval.measures.pair_counting import adjusted
-from softeval.measures.pairs import packing
+from softeval.compute.pairs import packing
 from softeval.testing import random_partition
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
@@ -84,9 +84,9 @@ np.testing.assert_allclose([measure(*pair) for measure in measures], in_numpy, a
 def test_without_the_compiler_the_kernels_run_in_python(tmp_path):
     script = f"""
 import numpy as np, softeval as se
-from softeval.measures import jit
+from softeval.compute import jit
 from softeval.measures.pair_counting import adjusted
-from softeval.measures.pairs import packing
+from softeval.compute.pairs import packing
 from softeval.testing import random_partition
 pair = [random_partition("credal", 20, 3, rng=seed) for seed in (0, 1)]
 def scores():
@@ -160,7 +160,7 @@ def test_a_long_job_foretells_its_length_whatever_its_first_piece_took(monkeypat
 def test_the_loop_over_pairs_names_the_quick_ways(monkeypatch, capsys):
     monkeypatch.setattr(progress, "_SECONDS_TO_JUDGE", 0)
     monkeypatch.setattr(progress, "_MINUTES_TO_WARN_OF", 0)
-    monkeypatch.setattr("softeval.measures.pairs.loop._MOST_ROWS", 64)
+    monkeypatch.setattr("softeval.compute.pairs.loop._MOST_ROWS", 64)
     fuzzy = str(ROOT / "examples/iris/fuzzy.csv")
     assert main(["compare", fuzzy, fuzzy, "-m", "rand_index"]) == 0
     assert "estimate" in (notice := capsys.readouterr().err)

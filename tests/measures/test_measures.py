@@ -73,7 +73,7 @@ def test_alpha_measures_equal_a_solver_call_for_each_pair(kinds, rng):
 
 
 def test_closed_form_of_cost_alpha(rng):
-    from softeval.measures.pairs.terms import alpha_cost
+    from softeval.compute.pairs.terms import alpha_cost
 
     for _ in range(300):
         (p, q), alpha = rng.dirichlet(np.full(4, 0.6), 2), rng.random()

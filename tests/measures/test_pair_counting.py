@@ -13,8 +13,9 @@ from sklearn import metrics
 from support import KIND_PAIRS, KINDS, close, draw, repeated
 
 import softeval as se
+from softeval.compute.pairs import kernel, loop
 from softeval.measures.pair_counting import adjusted, against_labels, hrhs, within_classes
-from softeval.measures.pairs import distances, kernel, loop, merging
+from softeval.measures.pairs import distances, merging
 from softeval.testing import check_measure
 
 METHODS = ["hrhs", "campello", "frigui", "brouwer", "anderson"]

@@ -8,9 +8,9 @@ import pytest
 from support import KIND_PAIRS, KINDS, close, draw, repeated
 
 import softeval as se
+from softeval.compute.pairs import loop
 from softeval.measures.completions import squares
 from softeval.measures.evidential import states
-from softeval.measures.pairs import loop
 from softeval.partitions import beliefs, pair_masses
 from softeval.testing import check_measure
 

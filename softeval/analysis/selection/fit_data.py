@@ -4,7 +4,7 @@ from typing import Any
 
 from scipy import sparse
 
-from softeval.analysis.fitting import is_function
+from softeval.analysis.selection.fitting import is_function
 from softeval.errors import InputError
 from softeval.inputs.data import as_data, is_precomputed
 from softeval.inputs.distances import DISTANCE_OPTIONS, check_distances_to_fit

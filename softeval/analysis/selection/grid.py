@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from softeval.analysis.compare import DEFAULT_JUDGE, as_numbers
-from softeval.analysis.fitting import one_line
 from softeval.analysis.requests import Measure, Precision, one_seed
-from softeval.analysis.same_data import NOT_COMPARABLE, are_same
+from softeval.analysis.scoring.compare import DEFAULT_JUDGE, as_numbers
 from softeval.analysis.selection.fit_data import check_fit_data
+from softeval.analysis.selection.fitting import one_line
 from softeval.analysis.selection.judging import Judge, Verdict
 from softeval.analysis.selection.preference import preferred
+from softeval.analysis.selection.same_data import NOT_COMPARABLE, are_same
 from softeval.analysis.selection.soundness import clusters_found
 from softeval.analysis.selection.trials import Trial
 from softeval.analysis.selection.workers import run_all

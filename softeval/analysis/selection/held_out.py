@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from softeval.analysis.fitting import Fit
+from softeval.analysis.selection.fitting import Fit
 from softeval.errors import InputError
 from softeval.inputs.conversion import as_partition
 from softeval.inputs.distances import DISTANCE_OPTIONS

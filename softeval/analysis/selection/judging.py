@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from softeval.analysis.cases import Case, aligned_case
-from softeval.analysis.fitting import Fit, Troubles, one_thread, watched
 from softeval.analysis.requests import Cells, Measure, Precision, Request, parse_request
-from softeval.analysis.same_data import footprint
+from softeval.analysis.selection.fitting import Fit, Troubles, one_thread, watched
 from softeval.analysis.selection.preference import collapse_of
+from softeval.analysis.selection.same_data import footprint
 from softeval.analysis.selection.soundness import unsound_cells
 from softeval.analysis.selection.stability import CONFIDENCE, Subsets, stability
 from softeval.analysis.selection.trials import SEEDS, Trial

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from softeval.analysis.fitting import Troubles, one_thread, watched
-from softeval.analysis.matching import names_index
 from softeval.analysis.requests import Measure, Request, one_seed, parse_request
+from softeval.analysis.scoring.matching import names_index
 from softeval.analysis.selection.fit_data import check_fit_data
+from softeval.analysis.selection.fitting import Troubles, one_thread, watched
 from softeval.analysis.selection.preference import collapse_of
 from softeval.analysis.selection.trials import SEEDS, Trial
 from softeval.analysis.selection.workers import run_all
 from softeval.arrays import Floats, column_sums, entry_rows, row_maxima, with_data
+from softeval.compute.drawing import own_generator
 from softeval.errors import InputError, SoftevalError, check_count, check_share, warn
 from softeval.inputs.objects.models import count_rows
 from softeval.measures.counting import sums_of_smaller
-from softeval.measures.drawing import own_generator
 from softeval.partitions.base import Partition
 from softeval.partitions.credal import CredalPartition
 from softeval.results import value_of

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from softeval.analysis.fitting import Fit, fitted, is_function, one_line, one_thread
+from softeval.analysis.selection.fitting import Fit, fitted, is_function, one_line, one_thread
 from softeval.arrays import Ints
 from softeval.errors import InputError, shown
 from softeval.inputs.objects.models import count_rows, ids_of_rows

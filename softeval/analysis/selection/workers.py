@@ -5,7 +5,7 @@ from concurrent.futures import BrokenExecutor
 from numbers import Integral
 from typing import TypeVar
 
-from softeval.analysis.fitting import one_line
+from softeval.analysis.selection.fitting import one_line
 from softeval.errors import InputError, shown
 from softeval.progress import tracking
 

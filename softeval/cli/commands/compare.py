@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from softeval.analysis.compare import DEFAULT_MEASURES
 from softeval.analysis.requests import outliers_of
+from softeval.analysis.scoring.compare import DEFAULT_MEASURES
 from softeval.cli.arguments import SCORING_HELP, Commands, add_chance, add_command, add_scoring
 from softeval.cli.report import Report, kind_text
 from softeval.cli.scores import scores_report

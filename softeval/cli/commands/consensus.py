@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from softeval.analysis.consensus import Consensus, consensus
+from softeval.analysis.consensus.consensus import Consensus, consensus
 from softeval.analysis.requests import outliers_of
 from softeval.cli.arguments import Commands, add_align, add_command, add_format
 from softeval.cli.report import Report, Table, kind_text

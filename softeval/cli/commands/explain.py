@@ -4,9 +4,9 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from softeval.analysis.explain import BY_OBJECT, Explanation, explain
 from softeval.analysis.requests import examined, outliers_of
 from softeval.analysis.scoring.calibration import Calibration
+from softeval.analysis.scoring.explain import BY_OBJECT, Explanation, explain
 from softeval.arrays import row_argmax
 from softeval.cli.arguments import Commands, add_align, add_command, add_format
 from softeval.cli.report import Report, Table, kind_text

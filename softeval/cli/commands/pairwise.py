@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Sequence
 
-from softeval.analysis.pairwise import Square, score_pairs
+from softeval.analysis.scoring.pairwise import Square, score_pairs
 from softeval.cli.arguments import SCORING_HELP, Commands, add_command, add_scoring, estimate_option
 from softeval.cli.report import Cell, Report, Table, kind_text
 from softeval.cli.scores import COVERAGE, COVERAGE_NOTE, meanings

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from softeval.analysis.compare import DEFAULT_INDICES
+from softeval.analysis.scoring.compare import DEFAULT_INDICES
 from softeval.cli.arguments import SCORING_HELP, Commands, add_chance, add_command, add_scoring
 from softeval.cli.report import Report
 from softeval.cli.scores import scores_report

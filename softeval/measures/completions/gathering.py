@@ -9,8 +9,8 @@ import heapq
 import numpy as np
 
 from softeval.arrays import Ints
+from softeval.compute.jit import helper, kernel_unless
 from softeval.measures.completions.cells import Cells, is_small
-from softeval.measures.jit import helper, kernel_unless
 
 _MOST_SLOTS_BY_SUBSETS = 8
 _MOST_STORED = 20_000_000

@@ -26,12 +26,12 @@ from softeval.arrays import (
     scale_rows,
     with_data,
 )
+from softeval.compute.jobs import Job, results_of
 from softeval.errors import TooLargeError, check_share
 from softeval.measures.counting import check_table_size, clip_unit, joint_codes
 from softeval.measures.covers.groups import Sets, groups_of
 from softeval.measures.covers.meetings import check_pairs
 from softeval.measures.decorator import register_measure
-from softeval.measures.jobs import Job, results_of
 from softeval.partitions.credal import CredalPartition
 from softeval.statistics.contingency import contingency
 

@@ -17,10 +17,10 @@ from softeval.arrays import (
     row_lengths,
     row_products,
 )
+from softeval.compute.jobs import Job, results_of
 from softeval.errors import TooLargeError
 from softeval.measures.counting import MAX_TABLE_ENTRIES, joint_codes
 from softeval.measures.covers.groups import Groups
-from softeval.measures.jobs import Job, results_of
 
 T = TypeVar("T")
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from softeval.arrays import column_sums, dot, row_lengths
+from softeval.compute.pairs.layout import Task
 from softeval.errors import InputError, check_choice
 from softeval.measures.counting import clip_unit, pairs_among, products_over_pairs
 from softeval.measures.decorator import register_measure
@@ -12,7 +13,6 @@ from softeval.measures.evidential.pair_distance import sampler, similarity
 from softeval.measures.evidential.products import inlier_column, ones_column, weighted_states
 from softeval.measures.evidential.states import PairStates
 from softeval.measures.pairs.estimating import Sampler
-from softeval.measures.pairs.layout import Task
 from softeval.measures.samplers import from_pairs, in_closed_form
 from softeval.partitions.credal import CredalPartition
 

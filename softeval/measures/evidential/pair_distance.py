@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from softeval.arrays import Floats
+from softeval.compute.pairs.layout import Task
+from softeval.compute.pairs.loop import sum_over_pairs
 from softeval.measures.counting import clip_unit, pairs_among, products_over_pairs
 from softeval.measures.evidential.products import inlier_column, ones_column, weighted_states
 from softeval.measures.evidential.states import PairStates
 from softeval.measures.pairs.estimating import Sampler, share_of_pairs
-from softeval.measures.pairs.layout import Task
-from softeval.measures.pairs.loop import sum_over_pairs
 from softeval.measures.pairs.merging import merged
 from softeval.partitions.credal import CredalPartition
 
@@ -52,7 +52,7 @@ def _is_bilinear(reference: CredalPartition, candidate: CredalPartition, task: T
 
 
 def _distance(task: Task, first: Any, second: Any, alpha: float) -> Any:
-    from softeval.measures.pairs import terms
+    from softeval.compute.pairs import terms
 
     if task == Task.ALPHA:
         return terms.alpha_cost(first, second, alpha)

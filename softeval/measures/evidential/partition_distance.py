@@ -96,7 +96,7 @@ def _states(outlier: Floats, inside: Floats, either: Floats) -> Floats:
 
 
 def _costs(first: Floats, second: Floats, alpha: float) -> Floats:
-    from softeval.measures.pairs.terms import alpha_cost
+    from softeval.compute.pairs.terms import alpha_cost
 
     costs: Floats = alpha_cost(tuple(first.T), tuple(second.T), alpha)
     return costs

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from softeval.arrays import Floats, Sparse, compress, dot, row_squares
+from softeval.compute.jobs import Job, results_of
 from softeval.measures.counting import products_over_pairs
 from softeval.measures.evidential.states import PairStates
-from softeval.measures.jobs import Job, results_of
 from softeval.partitions.beliefs import NestedSets
 from softeval.statistics.contingency import contingency
 

@@ -1,10 +1,10 @@
 """Rand_alpha: transport between the four-state masses of each pair, in closed form."""
 
+from softeval.compute.pairs.layout import Task
 from softeval.errors import check_number
 from softeval.measures.decorator import register_measure
 from softeval.measures.evidential.pair_distance import sampler, similarity
 from softeval.measures.pairs.estimating import Sampler
-from softeval.measures.pairs.layout import Task
 from softeval.measures.samplers import from_pairs
 from softeval.partitions.credal import CredalPartition
 

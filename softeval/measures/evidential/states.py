@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from softeval.arrays import Floats, Ints, Sparse, blocks, column_sums, compress, row_lengths
-from softeval.measures.pairs.layout import Side
-from softeval.measures.pairs.packing import Rows, padded_traits, side_of
+from softeval.compute.pairs.layout import Side
+from softeval.compute.pairs.packing import Rows, padded_traits, side_of
 from softeval.partitions.credal import CredalPartition
 from softeval.partitions.pair_masses import BLOCK_ENTRIES, PairMasses
 

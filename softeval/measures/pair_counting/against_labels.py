@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from softeval.arrays import Floats, Ints, Sparse, dense_if_full, entry_rows
+from softeval.compute.jobs import Job, results_of
 from softeval.measures.counting import pairs_among
-from softeval.measures.jobs import Job, results_of
 from softeval.measures.sharing import shared
 from softeval.partitions.credal import CredalPartition
 

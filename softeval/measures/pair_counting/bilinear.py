@@ -20,11 +20,11 @@ from softeval.arrays import (
     row_squares,
     row_sums,
 )
+from softeval.compute.pairs.layout import Task
+from softeval.compute.pairs.loop import sum_over_pairs
+from softeval.compute.pairs.memberships import Memberships
 from softeval.measures.counting import pairs_among, soft_table
 from softeval.measures.pair_counting.counts import PairCounts, classical_counts
-from softeval.measures.pairs.layout import Task
-from softeval.measures.pairs.loop import sum_over_pairs
-from softeval.measures.pairs.memberships import Memberships
 from softeval.measures.sharing import shared
 from softeval.partitions.credal import CredalPartition
 from softeval.statistics.contingency import contingency

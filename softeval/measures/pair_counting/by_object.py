@@ -3,10 +3,10 @@
 import numpy as np
 
 from softeval.arrays import Floats, Ints, Sparse, entry_rows
+from softeval.compute.pairs.layout import Task
+from softeval.compute.pairs.loop import sums_with_earlier
+from softeval.compute.pairs.memberships import Memberships
 from softeval.measures.counting import joint_codes
-from softeval.measures.pairs.layout import Task
-from softeval.measures.pairs.loop import sums_with_earlier
-from softeval.measures.pairs.memberships import Memberships
 from softeval.measures.pairs.merging import merged, stand_ins
 from softeval.measures.sharing import sharing
 from softeval.partitions.credal import CredalPartition

@@ -1,13 +1,13 @@
 """Campello's pair counts."""
 
 from softeval.arrays import Floats, Ints, Sparse, row_argmax, row_maxima, with_data
+from softeval.compute.pairs.layout import Side, Task
+from softeval.compute.pairs.loop import sum_over_pairs
+from softeval.compute.pairs.memberships import Memberships
+from softeval.compute.pairs.packing import padded_traits
+from softeval.compute.pairs.terms import campello_apart
 from softeval.measures.pair_counting.counts import PairCounts
-from softeval.measures.pairs.layout import Side, Task
-from softeval.measures.pairs.loop import sum_over_pairs
-from softeval.measures.pairs.memberships import Memberships
 from softeval.measures.pairs.merging import merged
-from softeval.measures.pairs.packing import padded_traits
-from softeval.measures.pairs.terms import campello_apart
 from softeval.partitions.credal import CredalPartition
 
 TNORMS = {"min": Task.CAMPELLO_MIN, "product": Task.CAMPELLO_PRODUCT}

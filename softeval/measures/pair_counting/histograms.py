@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from softeval.arrays import Floats, Ints
-from softeval.measures.jit import kernel
+from softeval.compute.jit import kernel
 from softeval.measures.pair_counting.mean_gap import Points, mean_gap
 from softeval.measures.pair_counting.prefetch import prefetch
 

@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 
 from softeval.arrays import Floats
+from softeval.compute.pairs.layout import Task
+from softeval.compute.pairs.loop import sum_over_pairs
+from softeval.compute.pairs.memberships import METRICS, Memberships
+from softeval.compute.pairs.terms import hrhs_terms
 from softeval.measures.counting import pairs_among
 from softeval.measures.pair_counting.against_labels import sums_against_labels
 from softeval.measures.pair_counting.counts import PairCounts, with_the_rest
 from softeval.measures.pair_counting.within_classes import squares_within_classes
 from softeval.measures.pairs.distances import each_block_of_distances
-from softeval.measures.pairs.layout import Task
-from softeval.measures.pairs.loop import sum_over_pairs
-from softeval.measures.pairs.memberships import METRICS, Memberships
 from softeval.measures.pairs.merging import merged
-from softeval.measures.pairs.terms import hrhs_terms
 from softeval.partitions.credal import CredalPartition
 
 

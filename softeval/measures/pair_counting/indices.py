@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from softeval.compute.pairs.memberships import MetricFunction
 from softeval.measures.counting import clip_unit, pairs_among
 from softeval.measures.decorator import register_measure
 from softeval.measures.pair_counting import formulas, sampling
@@ -13,7 +14,6 @@ from softeval.measures.pair_counting.against_labels import sums_against_labels
 from softeval.measures.pair_counting.counts import PairCounts
 from softeval.measures.pair_counting.hrhs import is_against_labels
 from softeval.measures.pair_counting.methods import check_method, counts_by, is_classical
-from softeval.measures.pairs.memberships import MetricFunction
 from softeval.measures.samplers import from_pairs
 from softeval.partitions.credal import CredalPartition
 

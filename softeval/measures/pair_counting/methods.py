@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from softeval.compute.pairs.memberships import METRICS
 from softeval.errors import InputError, check_choice, shown
 from softeval.measures.pair_counting.bilinear import anderson_counts, brouwer_counts, frigui_counts
 from softeval.measures.pair_counting.campello import TNORMS, campello_counts
 from softeval.measures.pair_counting.counts import PairCounts, classical_counts
 from softeval.measures.pair_counting.hrhs import hrhs_counts
-from softeval.measures.pairs.memberships import METRICS
 from softeval.measures.sharing import shared
 from softeval.partitions.credal import CredalPartition
 

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from softeval.arrays import Floats, Ints
+from softeval.compute.pairs.memberships import under_metric
+from softeval.compute.pairs.terms import hrhs_terms, tnorm_terms
 from softeval.measures.counting import pairs_among
 from softeval.measures.pair_counting import formulas
 from softeval.measures.pair_counting.adjusted import adjusted
@@ -15,8 +17,6 @@ from softeval.measures.pair_counting.campello import Degrees
 from softeval.measures.pair_counting.hrhs import is_against_labels
 from softeval.measures.pair_counting.methods import CLOSED_FORMS, check_method, is_classical
 from softeval.measures.pairs.estimating import Range, Sampler, share_of_pairs
-from softeval.measures.pairs.memberships import under_metric
-from softeval.measures.pairs.terms import hrhs_terms, tnorm_terms
 from softeval.partitions.credal import CredalPartition
 from softeval.results import Bounds
 

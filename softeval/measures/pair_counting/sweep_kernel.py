@@ -3,7 +3,7 @@
 import numpy as np
 
 from softeval.arrays import Floats, Ints
-from softeval.measures.jit import kernel
+from softeval.compute.jit import kernel
 
 
 @kernel

@@ -11,13 +11,13 @@ from functools import partial
 import numpy as np
 
 from softeval.arrays import Floats, Ints, Sparse, blocks, dot, row_lengths
+from softeval.compute.jobs import Job, results_of
+from softeval.compute.pairs.layout import Task
+from softeval.compute.pairs.loop import sum_over_pairs
+from softeval.compute.pairs.memberships import Memberships
 from softeval.measures.counting import pairs_among
-from softeval.measures.jobs import Job, results_of
 from softeval.measures.pair_counting.against_labels import by_class
 from softeval.measures.pair_counting.sweep_kernel import sweep
-from softeval.measures.pairs.layout import Task
-from softeval.measures.pairs.loop import sum_over_pairs
-from softeval.measures.pairs.memberships import Memberships
 from softeval.measures.pairs.merging import merged
 from softeval.partitions.credal import CredalPartition
 

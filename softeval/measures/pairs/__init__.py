@@ -1,1 +1,1 @@
-"""Visiting pairs of objects: all of them in one compiled loop, or a sample."""
+"""The pairs of two credal forms: merged, visited block by block, or sampled."""

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from softeval.arrays import Floats
-from softeval.measures.jobs import Job, run_jobs
-from softeval.measures.pairs.loop import SOONER, block_rows, distances_in
-from softeval.measures.pairs.memberships import Memberships, under_metric
+from softeval.compute.jobs import Job, run_jobs
+from softeval.compute.pairs.loop import SOONER, block_rows, distances_in
+from softeval.compute.pairs.memberships import Memberships, under_metric
 from softeval.measures.pairs.merging import merged
 from softeval.partitions.credal import CredalPartition
 

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from softeval.arrays import Floats, Ints
+from softeval.compute.drawing import RISK_SPENT, bernstein_margin
+from softeval.compute.jobs import Job, results_of
 from softeval.errors import warn
 from softeval.measures.counting import pairs_among
-from softeval.measures.drawing import RISK_SPENT, bernstein_margin
-from softeval.measures.jobs import Job, results_of
 from softeval.results import Bounds, Estimate
 
 MOST_PAIRS = 100_000_000

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from softeval.arrays import Floats, dot
-from softeval.measures.drawing import RISK_SPENT, bernstein_margin, own_generator
+from softeval.compute.drawing import RISK_SPENT, bernstein_margin, own_generator
 from softeval.measures.validity.distance_sums import SortedClusters
 from softeval.measures.validity.widths import BLOCK_ENTRIES, own_and_nearest, runs, width, widths_at
 from softeval.results import Estimate

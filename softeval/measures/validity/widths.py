@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from softeval.arrays import Floats, Ints
-from softeval.measures.jobs import Job, run_jobs
+from softeval.compute.jobs import Job, run_jobs
 from softeval.measures.validity.distance_sums import TILE_ROWS, SortedClusters
 
 T = TypeVar("T")

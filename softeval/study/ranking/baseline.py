@@ -8,7 +8,7 @@ import numpy as np
 
 from softeval.analysis.cases import Case
 from softeval.analysis.requests import Cells, Request
-from softeval.analysis.tradeoff import confidences, level_sizes
+from softeval.analysis.scoring.tradeoff import confidences, level_sizes
 from softeval.errors import held_warnings
 from softeval.partitions.hard import HardPartition
 from softeval.partitions.regions import hardened

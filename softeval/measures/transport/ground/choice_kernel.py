@@ -3,7 +3,7 @@
 import numpy as np
 
 from softeval.arrays import Ints
-from softeval.measures.jit import helper, kernel_unless
+from softeval.compute.jit import helper, kernel_unless
 
 _STAGES = 6
 _FEW_BITS, _FEW_OPTIONS = 14, 60

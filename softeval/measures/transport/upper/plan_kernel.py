@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from softeval.arrays import Floats, Ints
-from softeval.measures.jit import helper, kernel_unless
+from softeval.compute.jit import helper, kernel_unless
 
 Masses = tuple[Ints, Ints, Floats]
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from softeval.analysis.matching import matches, names_index
 from softeval.analysis.scoring.calibration import Calibration, calibration
+from softeval.analysis.scoring.matching import matches, names_index
 from softeval.errors import TooLargeError, check_choice
 from softeval.inputs import alignment
 from softeval.measures.counting import soft_table

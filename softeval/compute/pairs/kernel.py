@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from softeval.arrays import Floats, Ints
-from softeval.measures.jit import inlined, inner_kernel
-from softeval.measures.pairs import layout, terms
-from softeval.measures.pairs.lanes import (
+from softeval.compute.jit import inlined, inner_kernel
+from softeval.compute.pairs import layout, terms
+from softeval.compute.pairs.lanes import (
     Lanes,
     larger,
     load,
@@ -20,8 +20,8 @@ from softeval.measures.pairs.lanes import (
     spread,
     store,
 )
-from softeval.measures.pairs.layout import LANES, Metric, Operand, Side, Task
-from softeval.measures.pairs.terms import (
+from softeval.compute.pairs.layout import LANES, Metric, Operand, Side, Task
+from softeval.compute.pairs.terms import (
     Four,
     States,
     Two,
@@ -193,7 +193,7 @@ def _add_to(array: Floats, place: int, amount: Lanes) -> None:
 @cache
 def visitor(task: Task) -> Callable[..., None]:
     """The loop for one task. The task is compiled in, so that no pair waits for the choice."""
-    from softeval.measures.pairs import lanes_in_llvm
+    from softeval.compute.pairs import lanes_in_llvm
 
     def visit(
         one: Side,

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from softeval.arrays import Floats
-from softeval.measures.pairs.layout import LANES
+from softeval.compute.pairs.layout import LANES
 
 # Lanes in compiled code, an array in plain Python, or a number that stands for either.
 Lanes: TypeAlias = Any

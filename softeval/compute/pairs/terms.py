@@ -1,7 +1,7 @@
 """The formulas for one pair. The compiled loop calls them on lanes, and Python on arrays."""
 
-from softeval.measures.jit import inlined
-from softeval.measures.pairs.lanes import Lanes, larger, plus_product, root, smaller, with_sign
+from softeval.compute.jit import inlined
+from softeval.compute.pairs.lanes import Lanes, larger, plus_product, root, smaller, with_sign
 
 Two = tuple[Lanes, Lanes]
 Four = tuple[Lanes, Lanes, Lanes, Lanes]

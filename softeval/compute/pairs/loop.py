@@ -7,10 +7,10 @@ from typing import Protocol
 import numpy as np
 
 from softeval.arrays import Floats, Ints
-from softeval.measures.jobs import Job, results_of
-from softeval.measures.pairs import kernel
-from softeval.measures.pairs.layout import LANES, Side, Task
-from softeval.measures.pairs.packing import is_few, whole_strips
+from softeval.compute.jobs import Job, results_of
+from softeval.compute.pairs import kernel
+from softeval.compute.pairs.layout import LANES, Side, Task
+from softeval.compute.pairs.packing import is_few, whole_strips
 
 # In entries of x times objects y, of which the loop does some billions in a second.
 _WORK_PER_JOB = 2e9

@@ -12,16 +12,16 @@ from typing import Any
 import numpy as np
 
 from softeval.analysis.cases import Case, aligned_case, checked_data
-from softeval.analysis.margins import margins
 from softeval.analysis.requests import Measure, blaming, one_seed, only_cell, request_and_data
-from softeval.analysis.resampling import repeated
-from softeval.analysis.same_data import NOT_COMPARABLE, are_same, footprint
+from softeval.analysis.selection.same_data import NOT_COMPARABLE, are_same, footprint
+from softeval.analysis.uncertainty.margins import margins
+from softeval.analysis.uncertainty.resampling import repeated
 from softeval.arrays import Floats, Ints
+from softeval.compute.drawing import own_generator
 from softeval.errors import InputError, check_count, check_share, held_warnings, warn
 from softeval.inputs.conversion import as_partition
 from softeval.inputs.data import as_data
 from softeval.inputs.predictions import applied
-from softeval.measures.drawing import own_generator
 from softeval.results import Estimate, as_estimate, value_of
 
 _FEWEST_OBJECTS = 4

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from softeval.analysis.consensus.run_products import RunProducts, assignment
 from softeval.analysis.requests import blaming, examined
-from softeval.analysis.run_products import RunProducts, assignment
 from softeval.arrays import Floats, Ints
+from softeval.compute.jobs import Job, results_of
 from softeval.errors import InputError, check_number, check_rng, held_warnings, shown, warn
 from softeval.inputs.alignment import align as align_two
 from softeval.inputs.tables.columns import is_table
 from softeval.inputs.tables.runs import runs_in_table
-from softeval.measures.jobs import Job, results_of
 from softeval.partitions.averaging import averaged
 from softeval.partitions.base import Partition
 from softeval.partitions.moving import with_clusters_at

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from softeval.analysis.cases import Case, aligned_case, checked_data
-from softeval.analysis.chance import Chance, chances, shuffles_of_option
 from softeval.analysis.requests import (
     Cells,
     Measure,
@@ -20,8 +19,9 @@ from softeval.analysis.requests import (
     outliers_of,
     parse_request,
 )
-from softeval.analysis.same_data import NOT_COMPARABLE, are_same, footprint
+from softeval.analysis.selection.same_data import NOT_COMPARABLE, are_same, footprint
 from softeval.analysis.selection.soundness import unsound_cells
+from softeval.analysis.uncertainty.chance import Chance, chances, shuffles_of_option
 from softeval.errors import InputError, shown, warn
 from softeval.inputs.predictions import applied
 from softeval.measures.orthopartition.rough_rand import coverage

@@ -17,11 +17,11 @@ from softeval.analysis.requests import (
     only_cell,
     request_and_data,
 )
-from softeval.analysis.resampling import repeated
+from softeval.analysis.uncertainty.resampling import repeated
 from softeval.arrays import Floats, Ints
+from softeval.compute.drawing import own_generator
 from softeval.errors import check_count
 from softeval.inputs.predictions import applied
-from softeval.measures.drawing import own_generator
 from softeval.results import Bounds, Estimate, as_estimate, value_of
 
 SHUFFLES = 999

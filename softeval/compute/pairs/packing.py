@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from softeval.arrays import Floats, Sparse, dense_if_full, row_lengths
-from softeval.measures.pairs.layout import LANES, Metric, Operand, Side
+from softeval.compute.pairs.layout import LANES, Metric, Operand, Side
 
 # Up to this many columns, finding those that a block uses costs more than it saves.
 _FEW_COLUMNS = 32

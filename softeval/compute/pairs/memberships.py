@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from softeval.arrays import Floats, Ints, Sparse, row_lengths, row_maxima, row_sums
+from softeval.compute.pairs.layout import Metric, Side
+from softeval.compute.pairs.packing import Rows, side_of
 from softeval.errors import InputError, shown
-from softeval.measures.pairs.layout import Metric, Side
-from softeval.measures.pairs.packing import Rows, side_of
 
 METRICS = {"l1": Metric.L1, "l2": Metric.L2, "chebyshev": Metric.CHEBYSHEV}
 

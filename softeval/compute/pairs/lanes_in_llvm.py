@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from softeval.measures.pairs.lanes import (
+from softeval.compute.pairs.lanes import (
     larger,
     load,
     plus_product,
@@ -23,7 +23,7 @@ from softeval.measures.pairs.lanes import (
     store,
     with_sign,
 )
-from softeval.measures.pairs.layout import LANES
+from softeval.compute.pairs.layout import LANES
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 

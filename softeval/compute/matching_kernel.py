@@ -9,7 +9,7 @@ import heapq
 import numpy as np
 
 from softeval.arrays import Floats, Ints
-from softeval.measures.jit import kernel_unless
+from softeval.compute.jit import kernel_unless
 
 _FEW_ENTRIES = 100_000
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from softeval.arrays import Bools, Ints, Sparse, entry_rows, layout, row_maxima
-from softeval.measures.matching_kernel import add_rows
+from softeval.compute.matching_kernel import add_rows
 
 
 def sparse_matching(gains: Sparse) -> tuple[Ints, Ints]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from softeval.analysis.compare import score_candidates
 from softeval.analysis.requests import Measure
+from softeval.analysis.scoring.compare import score_candidates
 from softeval.errors import InputError
 
 if TYPE_CHECKING:

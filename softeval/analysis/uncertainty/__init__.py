@@ -1,0 +1,1 @@
+"""How sure a score is: estimates, chance and differences."""

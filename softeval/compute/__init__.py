@@ -1,0 +1,1 @@
+"""Machinery that knows no partition: compiling, threads, workers, pairs and assignment."""

@@ -1,0 +1,1 @@
+"""The compiled loop over all pairs of objects."""
