@@ -1,4 +1,4 @@
-"""Print the tables of docs/performance.md. Run it on an idle machine.
+"""Print the tables of docs/appendix/benchmarks.md. Run it on an idle machine.
 
     python3 dev.py bench [NAME]...
 

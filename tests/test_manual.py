@@ -11,7 +11,7 @@ from support import IRIS, ROOT
 
 from softeval.cli import main
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 COMMANDS = [
     pytest.param(command, output, id=f"{page.stem}: {command}")
     for page in PAGES

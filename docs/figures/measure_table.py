@@ -6,12 +6,14 @@ from pathlib import Path
 
 import softeval as se
 
-PAGE = Path(__file__).resolve().parent.parent / "all-measures.md"
+DOCS = Path(__file__).resolve().parent.parent
+PAGE = DOCS / "reference" / "all-measures.md"
+CONTESTS = DOCS / "appendix" / "contests.md"
 MARK = "<!-- From here on, figures/measure_table.py writes the page. -->\n"
 BETTER = {True: "higher", False: "lower", None: "neither"}
-LOST = json.loads((PAGE.parent / "figures" / "contests.json").read_text(encoding="utf-8"))
-# The page's own list of the contests gives each its number or letter.
-_ROWS = re.findall(r'^\| (\w+) \| `"(.+?)"`', PAGE.read_text(encoding="utf-8"), re.MULTILINE)
+LOST = json.loads((DOCS / "figures" / "contests.json").read_text(encoding="utf-8"))
+# The list of the contests gives each its number or letter.
+_ROWS = re.findall(r'^\| (\w+) \| `"(.+?)"`', CONTESTS.read_text(encoding="utf-8"), re.MULTILINE)
 MARKS = {name: mark for mark, name in _ROWS}
 
 

@@ -1,1 +1,1 @@
-"""The transport interval [d0, d1]. docs/transport.md proves the bounds used here."""
+"""The transport interval [d0, d1]. docs/appendix/proofs.md proves the bounds used here."""

@@ -280,5 +280,5 @@ def test_labels_that_we_wrote_are_no_communities(name, tmp_path):
 
 
 def test_the_manual_lists_every_format():
-    page = Path(ROOT, "docs", "files.md").read_text()
+    page = Path(ROOT, "docs", "reference", "files.md").read_text()
     assert [name for name in se.list_formats() if f"`{name}`" not in page] == []

@@ -1,6 +1,6 @@
 """The problem that a moment bound solves, and the check that turns any guess into a proof.
 
-Nothing here trusts the search. The letters are those of docs/transport.md.
+Nothing here trusts the search. The letters are those of docs/appendix/proofs.md.
 """
 
 import math
