@@ -32,7 +32,7 @@ from softeval.measures.classical.matching import accuracy, f_measure
 from softeval.measures.covers.by_clusters import best_match, overlapping_nmi
 from softeval.measures.covers.by_pairs import BCubed, bcubed, omega_index
 from softeval.measures.covers.element_centric import element_centric
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.measures.evidential.credal_rand import credal_rand, nonspecificity
 from softeval.measures.evidential.partition_distance import partition_distance
 from softeval.measures.evidential.rand_alpha import rand_alpha

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from softeval.analysis.cases import Case
 from softeval.errors import (
     InputError,
     SoftevalError,
@@ -22,6 +21,7 @@ from softeval.errors import (
 )
 from softeval.inputs.conversion import as_partition
 from softeval.inputs.data import Data
+from softeval.measures.door.admission import Case
 from softeval.options import check_options, option_names, parse_options, takes_option
 from softeval.partitions.base import Partition
 from softeval.partitions.diagnosis import signs_of_collapse

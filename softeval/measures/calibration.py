@@ -8,7 +8,7 @@ from scipy import sparse
 from softeval.arrays import Floats, Ints, Sparse, compress, entries_at, entry_rows, one_hot
 from softeval.errors import TooLargeError
 from softeval.measures.counting import MAX_DENSE_ASSIGNMENT, best_matching, clip_unit
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.partitions.credal import CredalPartition
 from softeval.statistics.bins import CalibrationBins
 

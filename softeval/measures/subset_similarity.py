@@ -12,7 +12,7 @@ from softeval.arrays import (
 )
 from softeval.errors import check_choice, check_flag
 from softeval.measures.counting import clip_unit, soft_table, sums_of_smaller
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.partitions.credal import CredalPartition
 
 

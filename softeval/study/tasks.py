@@ -14,7 +14,6 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 
 import softeval
-from softeval.analysis.cases import Case
 from softeval.analysis.requests import Request, examined
 from softeval.analysis.selection.fitting import fitted, one_thread, watched
 from softeval.analysis.selection.soundness import unsound_cells
@@ -26,6 +25,7 @@ from softeval.inputs.conversion import as_partition
 from softeval.inputs.data import Data, as_data, matched_data
 from softeval.inputs.objects.models import is_model
 from softeval.inputs.objects.pipelines import data_seen, innermost, steps_of
+from softeval.measures.door.admission import Case
 from softeval.partitions.base import Partition
 from softeval.study.ranking.baseline import curve
 from softeval.study.recipes import Recipe

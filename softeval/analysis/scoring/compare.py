@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from softeval.analysis.cases import Case, aligned_case, checked_data
 from softeval.analysis.requests import (
     Cells,
     Measure,
@@ -24,6 +23,7 @@ from softeval.analysis.selection.soundness import unsound_cells
 from softeval.analysis.uncertainty.chance import Chance, chances, shuffles_of_option
 from softeval.errors import InputError, shown, warn
 from softeval.inputs.predictions import applied
+from softeval.measures.door.admission import Case, aligned_case, checked_data
 from softeval.measures.orthopartition.rough_rand import coverage
 from softeval.measures.sharing import sharing
 from softeval.partitions.base import Partition

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from softeval.analysis.cases import Case, aligned_case
 from softeval.analysis.requests import Measure, examined, one_seed, only_cell, parse_request
 from softeval.arrays import Floats, Ints, segment_argmax
 from softeval.errors import InputError, shown
 from softeval.inputs.predictions import applied
+from softeval.measures.door.admission import Case, aligned_case
 from softeval.partitions.credal import CredalPartition
 from softeval.partitions.regions import hardened
 from softeval.partitions.views import TIE

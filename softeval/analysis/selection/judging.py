@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from softeval.analysis.cases import Case, aligned_case
 from softeval.analysis.requests import Cells, Measure, Precision, Request, parse_request
 from softeval.analysis.selection.fitting import Fit, Troubles, one_thread, watched
 from softeval.analysis.selection.preference import collapse_of
@@ -20,6 +19,7 @@ from softeval.inputs.conversion import as_partition
 from softeval.inputs.data import as_data, is_precomputed
 from softeval.inputs.objects.models import count_rows, ids_of_rows
 from softeval.inputs.objects.pipelines import sees_pairs
+from softeval.measures.door.admission import Case, aligned_case
 from softeval.measures.orthopartition.rough_rand import coverage
 from softeval.measures.sharing import sharing
 from softeval.options import check_options, parse_options

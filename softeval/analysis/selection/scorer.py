@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from softeval.analysis.cases import aligned_case
 from softeval.analysis.requests import Measure, Request, one_seed, only_cell, parse_request
 from softeval.analysis.selection.held_out import check_usable_as_data, held_out_fit
 from softeval.analysis.selection.soundness import unsound_cells
 from softeval.errors import InputError, warn
 from softeval.inputs.data import is_precomputed
+from softeval.measures.door.admission import aligned_case
 from softeval.results import value_of
 
 

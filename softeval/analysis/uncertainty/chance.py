@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from softeval.analysis.cases import Case, aligned_case
 from softeval.analysis.requests import (
     Cells,
     Measure,
@@ -22,6 +21,7 @@ from softeval.arrays import Floats, Ints
 from softeval.compute.drawing import own_generator
 from softeval.errors import check_count
 from softeval.inputs.predictions import applied
+from softeval.measures.door.admission import Case, aligned_case
 from softeval.results import Bounds, Estimate, as_estimate, value_of
 
 SHUFFLES = 999

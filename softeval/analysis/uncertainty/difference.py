@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from softeval.analysis.cases import Case, aligned_case, checked_data
 from softeval.analysis.requests import Measure, blaming, one_seed, only_cell, request_and_data
 from softeval.analysis.selection.same_data import NOT_COMPARABLE, are_same, footprint
 from softeval.analysis.uncertainty.margins import margins
@@ -22,6 +21,7 @@ from softeval.errors import InputError, check_count, check_share, held_warnings,
 from softeval.inputs.conversion import as_partition
 from softeval.inputs.data import as_data
 from softeval.inputs.predictions import applied
+from softeval.measures.door.admission import Case, aligned_case, checked_data
 from softeval.results import Estimate, as_estimate, value_of
 
 _FEWEST_OBJECTS = 4

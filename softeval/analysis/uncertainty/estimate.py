@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from softeval.analysis.cases import aligned_case
 from softeval.analysis.requests import Measure, Precision, one_seed, only_cell, request_and_data
 from softeval.errors import warn
 from softeval.inputs.predictions import applied
+from softeval.measures.door.admission import aligned_case
 from softeval.results import Estimate, as_estimate
 
 

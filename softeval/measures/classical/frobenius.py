@@ -10,7 +10,7 @@ import math
 from softeval.arrays import dot
 from softeval.errors import check_flag
 from softeval.measures.counting import check_table_size
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.partitions.credal import CredalPartition
 from softeval.statistics.moments import Centred, Moments
 

@@ -8,7 +8,7 @@ from softeval.arrays import Floats, blocks, column_sums, dot, ranges, row_sums
 from softeval.errors import check_choice
 from softeval.measures.classical.entropies import AVERAGES, Entropies
 from softeval.measures.classical.table import used_table
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.partitions.credal import CredalPartition
 
 _BLOCK_ENTRIES = 1_000_000

@@ -3,7 +3,7 @@
 from softeval.arrays import column_sums, dot, entry_rows, row_maxima, row_sums, with_data
 from softeval.measures.classical.table import used_table
 from softeval.measures.counting import best_matching, clip_unit
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.partitions.credal import CredalPartition
 
 

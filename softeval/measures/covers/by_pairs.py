@@ -8,7 +8,7 @@ from softeval.arrays import dot, row_lengths
 from softeval.measures.counting import clip_unit, pairs_among
 from softeval.measures.covers.groups import groups_of
 from softeval.measures.covers.meetings import all_meetings
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.partitions.credal import CredalPartition
 
 

@@ -31,7 +31,7 @@ from softeval.errors import TooLargeError, check_share
 from softeval.measures.counting import check_table_size, clip_unit, joint_codes
 from softeval.measures.covers.groups import Sets, groups_of
 from softeval.measures.covers.meetings import check_pairs
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.partitions.credal import CredalPartition
 from softeval.statistics.contingency import contingency
 

@@ -8,7 +8,7 @@ from softeval.arrays import column_sums, dot, row_lengths
 from softeval.compute.pairs.layout import Task
 from softeval.errors import InputError, check_choice
 from softeval.measures.counting import clip_unit, pairs_among, products_over_pairs
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.measures.evidential.pair_distance import sampler, similarity
 from softeval.measures.evidential.products import inlier_column, ones_column, weighted_states
 from softeval.measures.evidential.states import PairStates

@@ -18,7 +18,7 @@ from softeval.arrays import (
 )
 from softeval.errors import check_number
 from softeval.measures.counting import best_matching
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.partitions.credal import CredalPartition
 
 _BLOCK_ENTRIES = 1_000_000

@@ -2,7 +2,7 @@
 
 from softeval.compute.pairs.layout import Task
 from softeval.errors import check_number
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.measures.evidential.pair_distance import sampler, similarity
 from softeval.measures.pairs.estimating import Sampler
 from softeval.measures.samplers import from_pairs

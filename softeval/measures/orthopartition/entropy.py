@@ -5,7 +5,7 @@ import numpy as np
 from softeval.arrays import distinct_sets
 from softeval.errors import check_number
 from softeval.measures.completions.squares import check_search, greatest_squares, least_squares
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.partitions.credal import CredalPartition
 from softeval.results import Bounds
 

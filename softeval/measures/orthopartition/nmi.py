@@ -7,7 +7,7 @@ finds a small quantity as the difference of two large ones.
 from softeval.errors import check_choice, check_number
 from softeval.measures.classical.entropies import Entropies
 from softeval.measures.counting import clip_unit, soft_table
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.measures.orthopartition.sami import sami
 from softeval.measures.pair_counting.bilinear import frigui_counts
 from softeval.measures.samplers import in_closed_form

@@ -1,7 +1,7 @@
 """Soft purity."""
 
 from softeval.measures.counting import clip_unit, soft_table
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.partitions.credal import CredalPartition
 
 

@@ -3,7 +3,7 @@
 import math
 
 from softeval.errors import warn
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.measures.pair_counting import formulas
 from softeval.measures.pair_counting.bilinear import frigui_counts
 from softeval.measures.samplers import in_closed_form

@@ -7,7 +7,7 @@ import numpy as np
 
 from softeval.arrays import Floats, Sparse, dense_if_full, dot
 from softeval.measures.counting import check_table_size
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.partitions.beliefs import real_memberships
 from softeval.partitions.credal import CredalPartition
 from softeval.statistics.moments import Centred, Moments

@@ -7,7 +7,7 @@ from typing import Any
 
 from softeval.compute.pairs.memberships import MetricFunction
 from softeval.measures.counting import clip_unit, pairs_among
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.measures.pair_counting import formulas, sampling
 from softeval.measures.pair_counting.adjusted import adjusted_hrhs
 from softeval.measures.pair_counting.against_labels import sums_against_labels

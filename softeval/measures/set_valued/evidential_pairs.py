@@ -8,7 +8,7 @@ from softeval.arrays import Sparse, row_lengths
 from softeval.measures.counting import equal_pairs, joint_codes, pairs_among
 from softeval.measures.covers.groups import Groups
 from softeval.measures.covers.meetings import all_meetings
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.partitions.credal import CredalPartition
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from softeval.arrays import Floats, Ints, Sparse, entry_rows, row_lengths, with_data
 from softeval.errors import check_choice
 from softeval.measures.counting import best_matching, clip_unit
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.partitions.credal import CredalPartition
 from softeval.partitions.regions import hardened, without_extra_cluster
 from softeval.statistics.contingency import contingency

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from softeval.arrays import Ints
 from softeval.errors import check_number
-from softeval.measures.decorator import register_measure
+from softeval.measures.door.registration import register_measure
 from softeval.measures.transport.dispatch import solve
 from softeval.measures.transport.problem import CONFIDENCE, MAX_WORK, TOLERANCE, Problem, pose
 from softeval.partitions.credal import CredalPartition

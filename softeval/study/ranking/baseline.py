@@ -6,10 +6,10 @@ from functools import cache
 
 import numpy as np
 
-from softeval.analysis.cases import Case
 from softeval.analysis.requests import Cells, Request
 from softeval.analysis.scoring.tradeoff import confidences, level_sizes
 from softeval.errors import held_warnings
+from softeval.measures.door.admission import Case
 from softeval.partitions.hard import HardPartition
 from softeval.partitions.regions import hardened
 from softeval.results import Estimate, as_estimate

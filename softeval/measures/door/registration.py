@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from softeval.errors import InputError, check_choice, check_flag, shown
-from softeval.measures.doors import Door
+from softeval.measures.door.calling import Door
 from softeval.partitions.regions import REGIONS
 from softeval.registry import MEASURES, VIEWS, MeasureInfo, summary_of
 

@@ -1,0 +1,1 @@
+"""The one way from a user's input to a measure: convert, align, weigh, and take a region."""
