@@ -29,7 +29,7 @@ def read_source(text: str) -> Partition:
 
 def read_data(text: str) -> tuple[Data, str]:
     """The features in a file, read as a study's data set is, and a line that describes them."""
-    from softeval.study.datasets import read_features
+    from softeval.study.spec.datasets.loading import read_features
 
     path, options = split_source(text)
     if "name" in options:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, nullcontext
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -13,20 +12,20 @@ from softeval import progress
 from softeval.analysis.requests import blaming
 from softeval.analysis.selection.preference import collapse_of
 from softeval.errors import InputError, shown, warn
-from softeval.study.backends import Backend, connected
-from softeval.study.fields import is_kind
-from softeval.study.importing import importing_from
-from softeval.study.manifest import Record, measures_of
-from softeval.study.older import keep_unpaired_results
-from softeval.study.plan import Plan, load_study, make_plan
+from softeval.study.execution.backends import Backend, UserCode, connected
+from softeval.study.execution.tasks import Fitting, Outcome, Scoring, Task, outcome_of, versions
 from softeval.study.ranking.gains import curve_jobs, with_gains
 from softeval.study.ranking.random_labels import random_label_jobs, with_random_labels
-from softeval.study.reporting import check_extras, write_report
-from softeval.study.results import read_measured
-from softeval.study.runs import Job
-from softeval.study.seen_data import features_of, incomparable_indices, indices_of
-from softeval.study.store import Store, slot_of
-from softeval.study.tasks import Fitting, Outcome, Scoring, Task, versions
+from softeval.study.ranking.results import read_measured
+from softeval.study.reporting.writing import check_extras, write_report
+from softeval.study.spec.code.importing import importing_from
+from softeval.study.spec.fields import is_kind
+from softeval.study.spec.manifest import Record, measures_of
+from softeval.study.spec.plan import Plan, load_study, make_plan
+from softeval.study.spec.runs import Fit, Job
+from softeval.study.storage.older import keep_unpaired_results
+from softeval.study.storage.seen_data import features_of, incomparable_indices, indices_of
+from softeval.study.storage.store import Store, slot_of
 
 
 def run(
@@ -69,7 +68,7 @@ def run(
     with importing_from(folder), in_file:
         plan = make_plan(keys, folder)
     check_extras()
-    with connected(jobs, scheduler, plan.code) as backend:
+    with connected(jobs, scheduler, UserCode(plan.folder, plan.imports)) as backend:
         keep_unpaired_results(store)
         store.begin(plan.manifest)
         _save_points(plan, store)
@@ -98,7 +97,7 @@ def run(
 
 def _fit(plan: Plan, store: Store, backend: Backend) -> tuple[dict[str, Record], int]:
     """The record of every fit, and how many were there already."""
-    runs, folder = {run.entry["fit"]: run for run in plan.runs}, plan.code.folder
+    runs, folder = {run.entry["fit"]: run for run in plan.runs}, plan.folder
     records = {key: r for key, run in runs.items() if (r := store.intact_record(run.entry, folder))}
     indexed = {run.entry["fit"] for run in plan.runs if indices_of(run, plan)}
     records = {k: r for k, r in records.items() if not (k in indexed and store.lacks_data(r))}
@@ -110,10 +109,21 @@ def _fit(plan: Plan, store: Store, backend: Backend) -> tuple[dict[str, Record],
 
     fittings: dict[str, Fitting] = {}
     for key in [key for key in runs if key not in records]:
-        if isinstance(work := runs[key].work, Fitting):
-            fittings[key] = replace(work, wants_data=key in indexed)
+        run = runs[key]
+        if isinstance(run.work, Fit):
+            fittings[key] = Fitting(
+                recipe=run.work.recipe,
+                options=run.algorithm.options,
+                features=run.dataset.features,
+                seed=run.random_state,
+                folder=plan.folder,
+                wants_labels=run.algorithm.harden == "labels",
+                time_limit=plan.time_limit,
+                sources=run.work.sources,
+                wants_data=key in indexed,
+            )
         else:
-            save(key, work)
+            save(key, outcome_of(run.work))
     # A worker is replaced between the modules of two algorithms, so each one's fits go together.
     order = sorted(fittings, key=lambda key: fittings[key].sources)
     _work_through("Fitting", order, fittings.__getitem__, save, backend)

@@ -9,14 +9,14 @@ import pandas as pd
 
 from softeval.arrays import Floats
 from softeval.errors import InputError, shown
-from softeval.study.manifest import Record, measure_with
-from softeval.study.plan import Plan
-from softeval.study.ranking.baseline import DRAWN_COVERAGES, UNGRADED_KINDS, point_key, point_of
+from softeval.study.execution.baseline import DRAWN_COVERAGES, UNGRADED_KINDS, point_key, point_of
 from softeval.study.ranking.ranks import signs
-from softeval.study.results import Results, cells_of
-from softeval.study.runs import Job
-from softeval.study.selection import RUN
-from softeval.study.store import Store, curve_slot_of
+from softeval.study.ranking.results import Results, cells_of
+from softeval.study.ranking.selection import RUN
+from softeval.study.spec.manifest import Record, measure_with
+from softeval.study.spec.plan import Plan
+from softeval.study.spec.runs import Job
+from softeval.study.storage.store import Store, curve_slot_of
 
 SUFFIX = ".gain"
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pandas as pd
 
-from softeval.study.manifest import Record
-from softeval.study.plan import Plan
-from softeval.study.results import Results, cells_of
-from softeval.study.runs import Job
-from softeval.study.store import Store, slot_of
-from softeval.study.tasks import Outcome
+from softeval.study.execution.tasks import outcome_of
+from softeval.study.ranking.results import Results, cells_of
+from softeval.study.spec.manifest import Record
+from softeval.study.spec.plan import Plan
+from softeval.study.spec.runs import Given, Job
+from softeval.study.storage.store import Store, slot_of
 
 
 def random_label_jobs(
@@ -20,9 +20,9 @@ def random_label_jobs(
     by_dataset = {run.dataset.name: run for run in plan.random_runs}
     for entry, measure in _needed(measured):
         run, key = by_dataset[entry["dataset"]], entry["fit"]
-        if key not in records and isinstance(run.work, Outcome):
-            stored = store.intact_record(entry, plan.code.folder)
-            records[key] = stored or store.save_fit(run.settings, run.work)
+        if key not in records and isinstance(run.work, Given):
+            stored = store.intact_record(entry, plan.folder)
+            records[key] = stored or store.save_fit(run.settings, outcome_of(run.work))
         if records[key]["scores"].get(slot := slot_of(entry, measure), {}).get("status") != "ok":
             yield Job(run, plan.requests[measure["text"]], slot)
 

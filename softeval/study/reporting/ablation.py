@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pandas as pd
 
-from softeval.study.manifest import Record, variants
 from softeval.study.ranking.families import against_control
 from softeval.study.ranking.signed_ranks import signed_rank_tests
 from softeval.study.reporting.findings import wilcoxon_reach
@@ -13,6 +12,7 @@ from softeval.study.reporting.sections import Section
 from softeval.study.reporting.significance import BOUND_NOTE
 from softeval.study.reporting.summary import marks
 from softeval.study.reporting.tables import Cell, Table, with_record
+from softeval.study.spec.manifest import Record, variants
 
 
 def ablation_table(sections: list[Section], manifest: Record) -> Table:

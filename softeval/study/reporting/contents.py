@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from softeval.study.manifest import Record, variants
+from softeval.study.ranking.results import Results
 from softeval.study.reporting import setup
 from softeval.study.reporting.ablation import ablation_table
 from softeval.study.reporting.document import Items
@@ -20,7 +20,7 @@ from softeval.study.reporting.significance import (
 )
 from softeval.study.reporting.summary import summary_means, summary_ranks
 from softeval.study.reporting.tables import Table
-from softeval.study.results import Results
+from softeval.study.spec.manifest import Record, variants
 
 _PRINTED_TABLES = ("means", "ranks", "wilcoxon", "gains", "ablation")
 

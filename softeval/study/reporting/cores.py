@@ -7,11 +7,11 @@ from softeval.errors import held_warnings
 from softeval.inputs.alignment import align
 from softeval.plot.canvas import MOST_CLUSTERS
 from softeval.plot.panels import in_rows
-from softeval.study.manifest import Record
-from softeval.study.measures import file_stem
+from softeval.study.ranking.results import Results
 from softeval.study.reporting.figures import Figure, drawing
-from softeval.study.results import Results
-from softeval.study.store import Store
+from softeval.study.spec.manifest import Record
+from softeval.study.spec.measures import file_stem
+from softeval.study.storage.store import Store
 
 MOST_DATASETS, MOST_ALGORITHMS = 4, 11
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from softeval.study.manifest import Record, ranked
 from softeval.study.ranking.families import holm
 from softeval.study.ranking.ranks import Merits
 from softeval.study.ranking.signed_ranks import signed_rank_tests
@@ -15,6 +14,7 @@ from softeval.study.reporting.sections import Section
 from softeval.study.reporting.significance import BOUND_NOTE
 from softeval.study.reporting.summary import marks
 from softeval.study.reporting.tables import Cell, Table, with_record
+from softeval.study.spec.manifest import Record, ranked
 
 _MOST_PANELS = 24
 _CURVE = {"color": "0.3", "linestyle": "-", "linewidth": 1.2}

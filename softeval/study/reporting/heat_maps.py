@@ -7,8 +7,8 @@ import pandas as pd
 
 from softeval.plot.canvas import label
 from softeval.plot.heat_maps import heat_map
-from softeval.study.manifest import Record, measure_with
 from softeval.study.reporting.figures import Figure, drawing, panels
+from softeval.study.spec.manifest import Record, measure_with
 
 # The end of the file's name.
 HEAT_MAP = "heat-map"

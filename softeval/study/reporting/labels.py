@@ -3,7 +3,7 @@
 from collections import Counter
 
 from softeval.options import parse_options
-from softeval.study.manifest import Record
+from softeval.study.spec.manifest import Record
 
 # These change how precisely a value is computed, and not what it means.
 _EFFORT_OPTIONS = frozenset(["max_work", "tol", "n_samples", "confidence", "rng"])

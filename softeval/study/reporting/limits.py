@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from softeval.study.manifest import Record, grids_by_select, measure_with, ranked
+from softeval.study.ranking.results import Results
 from softeval.study.reporting.findings import MOST_NAMES, wilcoxon_reach
 from softeval.study.reporting.sections import Section
 from softeval.study.reporting.significance import MOST_PAIRED
 from softeval.study.reporting.tables import listed
-from softeval.study.results import Results
+from softeval.study.spec.manifest import Record, grids_by_select, measure_with, ranked
 
 
 def limits(results: Results, sections: list[Section], lead: Section | None) -> Iterator[str]:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from softeval.arrays import Bools, Floats
-from softeval.study.manifest import variants
 from softeval.study.ranking.ranks import signs
 from softeval.study.ranking.verdict import leaders
 from softeval.study.reporting.sections import Section, wide
@@ -19,6 +18,7 @@ from softeval.study.reporting.tables import (
     coverage_text,
     number_text,
 )
+from softeval.study.spec.manifest import variants
 
 UNSOUND_NOTE = (
     "Values are as measured. For ranks, tests and bold type, a run that failed or may not win is "

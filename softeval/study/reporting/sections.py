@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from softeval.study.manifest import Record, competitors, ranked
 from softeval.study.ranking.filling import counted_means
 from softeval.study.ranking.gains import SUFFIX
 from softeval.study.ranking.ranks import Merits
+from softeval.study.ranking.results import Results
 from softeval.study.ranking.verdict import Verdict
 from softeval.study.reporting.labels import given_name, labels_of, part_of
-from softeval.study.results import Results
+from softeval.study.spec.manifest import Record, competitors, ranked
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from softeval.plot.curves import positions
-from softeval.study.manifest import Record, measure_with
-from softeval.study.measures import file_stem
+from softeval.study.ranking.results import Results
 from softeval.study.reporting.figures import Figure, drawing, name_series, panels, series_style
 from softeval.study.reporting.heat_maps import HEAT_MAP, heat_maps
 from softeval.study.reporting.overview import ARROWS, directed
 from softeval.study.reporting.sections import Section
-from softeval.study.results import Results
+from softeval.study.spec.manifest import Record, measure_with
+from softeval.study.spec.measures import file_stem
 
 # Names under an axis are slanted once they have more letters than fit side by side.
 _MOST_LETTERS = 28

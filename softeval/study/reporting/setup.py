@@ -4,12 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from softeval.study.algorithms import setting_text
-from softeval.study.manifest import Record, competitors, grids_by_select
+from softeval.study.ranking.results import Results
+from softeval.study.ranking.selection import PASSING_OVER, RUN
 from softeval.study.reporting.sections import wide
 from softeval.study.reporting.tables import ABSENT, Cell, Table, listed
-from softeval.study.results import Results
-from softeval.study.selection import PASSING_OVER, RUN
+from softeval.study.spec.algorithms import setting_text
+from softeval.study.spec.manifest import Record, competitors, grids_by_select
 
 
 def datasets_table(manifest: Record) -> Table:

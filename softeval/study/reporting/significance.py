@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from softeval.study.manifest import Record, ranked
 from softeval.study.ranking.verdict import Verdict
 from softeval.study.reporting.findings import wilcoxon_reach
 from softeval.study.reporting.sections import Section
 from softeval.study.reporting.tables import ABSENT, Cell, Table, pvalue_text, record_cell
+from softeval.study.spec.manifest import Record, ranked
 
 BOUND_NOTE = "≤ marks a p-value that holds wherever the estimates lie within their bounds."
 

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from softeval.study.manifest import Record, ranked
 from softeval.study.reporting.means import ESTIMATE_NOTE, UNSOUND_NOTE, mean_cells, rank_cells
 from softeval.study.reporting.sections import Section
 from softeval.study.reporting.tables import COVERAGE_NOTE, Table, listed
+from softeval.study.spec.manifest import Record, ranked
 
 
 def summary_means(sections: list[Section], manifest: Record) -> Table:

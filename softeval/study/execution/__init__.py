@@ -1,0 +1,1 @@
+"""Doing one fit or one score, in this process, in a worker or on a Dask cluster."""

@@ -1,0 +1,1 @@
+"""The data sets that a study can name: shipped, generated, in a file or on OpenML."""

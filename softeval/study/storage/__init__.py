@@ -1,0 +1,1 @@
+"""The folder of results, as this release and earlier ones write it."""
