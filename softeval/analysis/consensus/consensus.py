@@ -81,6 +81,9 @@ def consensus(
     random starts, so it need not be the optimum. Runs with fewer clusters get empty ones. The
     clusters take the order and the names of the first run that has the most.
 
+    Clusters are matched by their memberships, but ``agreement`` and the modes compare belief and
+    plausibility. So a credal run differs from the fuzzy partition of its own memberships.
+
     Parameters
     ----------
     partitions

@@ -52,6 +52,10 @@ def calibration(
     trusted where the hit rate reaches the level. Hit rate against size is the curve of error
     against imprecision, on which all kinds can be compared. These definitions are softeval's own.
 
+    Each focal set is first reduced to its real clusters. A hit is the reference's membership in the
+    classes that are matched with the set's clusters. Of matchings with the same error, that of
+    greatest overlap is taken.
+
     Parameters
     ----------
     reference, candidate

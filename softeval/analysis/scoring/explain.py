@@ -37,7 +37,11 @@ class Explanation:
         "disagreement" is a mean over the object's own pairs, and the mean of the column is 1 less
         the measure. For `rand_index` it is that of ``|u-v|``, and for `pair_correlation` that of
         ``(u-v)²/2`` with u and v standardised. "ambiguity" is the candidate's mass on sets of
-        several clusters, and "outlier" its mass on the empty set.
+        several clusters, and "outlier" its mass on the empty set. Objects without ids are numbered
+        from 0.
+
+        For `pair_correlation` it takes linear time. For `rand_index` it needs only sorting against
+        labels, and otherwise takes twice as long as the index.
         """
         import pandas as pd
 
@@ -57,7 +61,7 @@ class Explanation:
         "match" is "one-to-one" for the pairs of the matching of greatest overlap. Each "leftover
         cluster" and "leftover class" follows, with the partner that it overlaps most, or None if it
         is empty. "overlap" is their cell of the `contingency` table, "precision" its share of the
-        cluster, and "recall" its share of the class.
+        cluster, and "recall" its share of the class. Noise is matched one to one only with noise.
         """
         return matches(self._table, *self._partitions)
 

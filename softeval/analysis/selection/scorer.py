@@ -46,9 +46,16 @@ def make_scorer(measure: Measure = "rand_index", *, rng: Any = 0, **options: Any
     """Turn a measure into ``scoring=`` for ``GridSearchCV`` and ``cross_val_score``.
 
     The scorer compares y with the partition that the fitted estimator gives X. Distances are
-    negated, so that greater is better. An estimator that cannot predict is fitted anew to X.
-    If X holds precomputed distances or affinities to the training objects, each object takes the
-    result of the nearest one instead.
+    negated, so that greater is better. An estimator that cannot predict is fitted anew to X. So is
+    a soft one that predicts only labels.
+
+    With precomputed distances or affinities, X relates the test objects to the training objects.
+    Unless the estimator can predict, each test object takes the result of its nearest training
+    object, and equally near ones vote. For DBSCAN that is a core object within ``eps``, or else the
+    object is noise; for affinity propagation it is an exemplar. Cross-validation cuts such a matrix
+    correctly only for estimators with scikit-learn's ``pairwise`` tag. For others, such as
+    ``AgglomerativeClustering``, fit on ``D[train][:, train]`` and call the scorer on
+    ``D[test][:, train]``.
 
     A measure that needs no reference needs no y. One that needs the data gets X as the clusterer
     of a pipeline does, so use it only on a grid that leaves the earlier steps alone.

@@ -62,7 +62,7 @@ def nmi(
 def variation_of_information(reference: CredalPartition, candidate: CredalPartition) -> float:
     """Variation of information: the two entropies less twice the mutual information, in nats.
 
-    It reads the table ``P.T @ Q``, so a soft partition is some way from itself.
+    It reads the table ``P.T @ Q``, so a soft partition is not at distance 0 from itself.
 
     >>> variation_of_information([0, 0, 1, 1], [0, 0, 0, 0])
     0.693...

@@ -15,7 +15,7 @@ from softeval.partitions.credal import CredalPartition
     family="rough and three-way",
 )
 def soft_purity(reference: CredalPartition, candidate: CredalPartition) -> float:
-    """Soft purity: each cluster's share in its main class.
+    """Soft purity: the share of the objects that are in their cluster's main class.
 
     With memberships P and Q, it is the sum of the column maxima of ``P.T @ Q``, over n. Swap the
     arguments for inverse purity.

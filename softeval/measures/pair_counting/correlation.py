@@ -41,7 +41,7 @@ class _OverPairs(NamedTuple):
     family="pair counting",
 )
 def pair_correlation(reference: CredalPartition, candidate: CredalPartition) -> float:
-    """Pair correlation: ranks any kind against any other, on a scale where chance is 0.
+    """Pair correlation: agreement on which objects go together; fair to all kinds, 0 by chance.
 
     With P and Q the memberships in the real clusters, a pair of distinct objects is together to
     the degrees ``u = P(x)·P(y)`` and ``v = Q(x)·Q(y)``. The value is Pearson's correlation of u and
@@ -54,7 +54,13 @@ def pair_correlation(reference: CredalPartition, candidate: CredalPartition) -> 
     Hardness, caution and the number of clusters earn nothing by themselves. But large classes weigh
     most, so report `accuracy` too where some are rare, and `calibration_error` for the degrees.
 
-    On hard partitions this is Hubert's Γ. The extension to soft ones is softeval's own.
+    On hard partitions this is Hubert's Γ, ``(ad - bc) / √((a + b)(a + c)(d + b)(d + c))`` of the
+    `pair_counts`. The extension to soft ones is softeval's own.
+
+    The sums come from tables of clusters, in linear time. The columns are centred first, so a
+    nearly collapsed fit keeps its digits. Rounding still limits a side whose clusters are almost
+    all single objects: up to 2,000 objects its pairs are visited one by one, and past that it
+    counts as constant if its standard deviation is under about 3e-6/√n.
 
     Examples
     --------

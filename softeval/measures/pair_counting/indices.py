@@ -122,8 +122,14 @@ def adjusted_rand_index(
     """Fuzzy Rand index, adjusted so that chance scores 0.
 
     For "hrhs" this is the adjusted concordance index of D'Ambrosio and others (2021): 1 less the
-    mean ``|u-v|`` over its exact expectation under shuffling. Past two million pairs of distinct
-    objects, the expectation comes from histograms, with a proved error in the index below 1e-9.
+    mean ``|u-v|`` over its exact expectation under shuffling. The expectation is the mean of
+    ``|u-v|`` over all combinations of a pair in the reference with a pair in the candidate, so
+    nothing is drawn. Where it is below 1e-14, the index is 1.
+
+    Against labels, and up to two million pairs of distinct objects, the expectation comes from
+    sorting. Past that, histograms bound it from both sides, and are refined until the error in the
+    index is below 1e-9. If eight passes do not get there, a `SolverError` gives the range.
+
     For the other methods of `pair_counts` it is 2(ad - bc) / ((a + b)(b + d) + (a + c)(c + d)).
 
     >>> adjusted_rand_index([0, 0, 1, 1], [0, 1, 0, 1])
@@ -153,7 +159,7 @@ def jaccard_index(
     metric: str | MetricFunction = "l1",
     tnorm: str = "min",
 ) -> float:
-    """Fuzzy Jaccard index: agreement on the pairs that either joins.
+    """Fuzzy Jaccard index: agreement on the pairs that at least one side puts together.
 
     It is a / (a + b + c) of the `pair_counts`, and takes their options.
 

@@ -36,7 +36,7 @@ def transport(
     n_samples: int | None = None,
     rng: Any = None,
 ) -> TransportResult:
-    """Transport interval [d0, d1]: the error that is sure, and that with all ambiguity counted.
+    """Transport interval: the distance with ambiguity resolved at best (d0) and at worst (d1).
 
     Following Campagner, Ciucci and Denœux (2023), each partition is a distribution over rough
     clusterings. d0 and d1 are the optimal transport costs between the two, under the least and
