@@ -54,7 +54,7 @@ def to_document(partition: Partition) -> dict[str, Any]:
     document["ids"] = ids and (ids.array if are_numbers else list(map(_stored_name, ids)))
     if kind == "hard":
         return document | {"labels": _narrowed(stored.labels)}
-    if kind == "credal" and stored.n_real_clusters < stored.n_clusters:
+    if kind == "credal" and stored.has_extra_cluster:
         document["extra_cluster"] = True
     matrices = [stored.mass, stored.focal] if kind == "credal" else stored._rows.values()
     for name, matrix in zip(_MATRICES[kind], matrices, strict=True):

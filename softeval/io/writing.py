@@ -120,7 +120,7 @@ def _mass_columns(form: CredalPartition, names: list[str]) -> Columns:
         columns[headers.format_set(names[i] for i in focal.indices[start:stop])] = mass[:, place]
     if headers.joined_name(set(names)):  # without a larger set, {a|b} could be a slip for {a,b}
         columns.setdefault(headers.format_set(names), np.zeros(form.n_objects))
-    if form.n_real_clusters == form.n_clusters:
+    if not form.has_extra_cluster:
         return columns
     renamed = {headers.format_set(names[-1:]): headers.extra_cluster_header(names[-1])}
     return {renamed.get(header, header): column for header, column in columns.items()}

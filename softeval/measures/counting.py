@@ -74,7 +74,7 @@ def check_table_size(first: Sparse, second: Sparse) -> None:
 @shared
 def soft_table(reference: CredalPartition, candidate: CredalPartition) -> Sparse:
     """The contingency table of the two memberships views."""
-    return contingency(reference._memberships, candidate._memberships)
+    return contingency(reference.memberships_view, candidate.memberships_view)
 
 
 def sums_of_smaller(first: Sparse, second: Sparse) -> Sparse:

@@ -33,9 +33,9 @@ def matching_distance(reference: CredalPartition, candidate: CredalPartition) ->
     k = max(reference.n_real_clusters, candidate.n_real_clusters)
     places = common_columns(candidate, k)
     places[: candidate.n_real_clusters] = best_places(reference, candidate)
-    first = moved_columns(reference._memberships, common_columns(reference, k), k + 2)
+    first = moved_columns(reference.memberships_view, common_columns(reference, k), k + 2)
     # From the differences, since a sum of products would lose half the digits of a small distance.
-    gaps = (first - moved_columns(candidate._memberships, places, k + 2)).data
+    gaps = (first - moved_columns(candidate.memberships_view, places, k + 2)).data
     return clip_unit(math.sqrt(dot(gaps, gaps) / (2 * reference.n_objects)))
 
 
@@ -52,5 +52,5 @@ def best_places(reference: CredalPartition, candidate: CredalPartition) -> Ints:
 
 def common_columns(form: CredalPartition, k: int) -> Ints:
     """Where the memberships go among k clusters, then the extra three-way cluster and noise."""
-    last = [k, k + 1] if form.n_clusters > form.n_real_clusters else [k + 1]
-    return np.append(np.arange(form.n_real_clusters), last)[: form._memberships.shape[1]]
+    last = [k, k + 1] if form.has_extra_cluster else [k + 1]
+    return np.append(np.arange(form.n_real_clusters), last)[: form.memberships_view.shape[1]]

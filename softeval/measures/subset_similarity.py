@@ -56,14 +56,16 @@ def subset_similarity(
     check_flag("weighted", weighted)
     # A noise column comes after the clusters.
     rows, columns = slice(reference.n_clusters), slice(candidate.n_clusters)
-    first = column_sums(reference._memberships)[rows]
-    second = column_sums(candidate._memberships)[columns]
+    first = column_sums(reference.memberships_view)[rows]
+    second = column_sums(candidate.memberships_view)[columns]
     if not (first.any() and second.any()):
         return float(first.any() == second.any())
     if reference.is_hard or candidate.is_hard:
         common = soft_table(reference, candidate)[rows, columns]
     else:
-        common = sums_of_smaller(reference._memberships, candidate._memberships)[rows, columns]
+        common = sums_of_smaller(reference.memberships_view, candidate.memberships_view)[
+            rows, columns
+        ]
     either = first[entry_rows(common)] + second[common.indices] - common.data
     similarities = with_data(common, common.data / either)
 

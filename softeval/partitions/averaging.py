@@ -25,7 +25,7 @@ def averaged(runs: Sequence[Partition]) -> Partition:
     average = CredalPartition._from_masses(mass, focal, runs[0]._checked_ids, names)
     if average.is_ambiguous:
         return average
-    weights = widened(average._memberships, len(names) + 1)
+    weights = widened(average.memberships_view, len(names) + 1)
     return FuzzyPartition._from_parts(runs[0]._checked_ids, names, weights=weights)
 
 

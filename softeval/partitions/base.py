@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 from softeval.arrays import Bools, Floats, Ints, Sparse
 from softeval.errors import InputError, SoftevalError, TooLargeError, check_choice, shown
 from softeval.partitions.checks.names import AnyIds, Names, check_ids
+from softeval.partitions.checks.positions import selected_rows
 from softeval.partitions.ids import Ids
 from softeval.partitions.pair_masses import four_masses
 from softeval.registry import KINDS, is_ours
@@ -84,7 +84,7 @@ class Partition(ABC):
         Rows sum to 1. After the user's clusters come the extra three-way cluster and then the
         noise column, where they exist.
         """
-        view = self._form._memberships
+        view = self.memberships_view
         return view.copy() if sparse else dense(view)
 
     @overload
@@ -96,38 +96,46 @@ class Partition(ABC):
 
         Tied sets are joined. Objects left with the empty set share one last noise column.
         """
-        view = self._form._sets.astype(bool)
+        view = self.sets_view.astype(bool)
         return view if sparse else dense(view)
 
     @property
     def memberships_view(self) -> Sparse:
         """`memberships` without a copy, as a read-only SciPy sparse array."""
-        return copy.copy(self._form._memberships)
+        return self._form.memberships_view
 
     @property
     def sets_view(self) -> Sparse:
         """`sets` without a copy, as a read-only SciPy sparse array of 0/1."""
-        return copy.copy(self._form._sets)
+        return self._form.sets_view
 
     @overload
-    def belief(self, *, sparse: Literal[False] = False) -> Floats: ...
+    def belief(self, *, sparse: Literal[False] = False, extra_cluster: bool = False) -> Floats: ...
     @overload
-    def belief(self, *, sparse: Literal[True]) -> Sparse: ...
-    def belief(self, *, sparse: bool = False) -> Any:
-        """Return the mass on each cluster alone, objects x clusters: a soft lower approximation."""
-        view = self._form._beliefs[:, : self._form.n_real_clusters]
-        return view if sparse else dense(view)
+    def belief(self, *, sparse: Literal[True], extra_cluster: bool = False) -> Sparse: ...
+    def belief(self, *, sparse: bool = False, extra_cluster: bool = False) -> Any:
+        """Return the mass on each cluster alone, objects x clusters: a soft lower approximation.
+
+        ``extra_cluster=True`` appends the extra three-way cluster, where there is one.
+        """
+        return self._by_cluster(self._form._beliefs, sparse, extra_cluster)
 
     @overload
-    def plausibility(self, *, sparse: Literal[False] = False) -> Floats: ...
+    def plausibility(
+        self, *, sparse: Literal[False] = False, extra_cluster: bool = False
+    ) -> Floats: ...
     @overload
-    def plausibility(self, *, sparse: Literal[True]) -> Sparse: ...
-    def plausibility(self, *, sparse: bool = False) -> Any:
+    def plausibility(self, *, sparse: Literal[True], extra_cluster: bool = False) -> Sparse: ...
+    def plausibility(self, *, sparse: bool = False, extra_cluster: bool = False) -> Any:
         """Return the mass on the sets that hold each cluster: a soft upper approximation.
 
         Like `belief` it is objects x clusters, and outlier mass counts for no cluster.
         """
-        view = self._form._plausibilities[:, : self._form.n_real_clusters]
+        return self._by_cluster(self._form._plausibilities, sparse, extra_cluster)
+
+    def _by_cluster(self, view: Sparse, sparse: bool, extra_cluster: bool) -> Any:
+        if self._form.has_extra_cluster and not extra_cluster:
+            view = view[:, :-1]
         return view if sparse else dense(view)
 
     def pair_masses(self, xs: Any, ys: Any) -> Floats:
@@ -182,6 +190,40 @@ class Partition(ABC):
         _, labels, names = hardened(self._form, ties)
         return HardPartition._from_parts(self._checked_ids, names, codes=labels)
 
+    def __len__(self) -> int:
+        return self.n_objects
+
+    def __getitem__(self, rows: Any) -> Partition:
+        """Return some of the objects, with their ids and with all of the clusters.
+
+        The kind stays. A plugin's kind gives its credal form, unless it defines this method or
+        subclasses a built-in kind and adds no attributes.
+
+        Parameters
+        ----------
+        rows
+            A slice, a boolean mask, or positions, which may be negative and may repeat. Ids stay
+            distinct: further copies of the object "a" are named "a#2", "a#3" and so on.
+
+        Examples
+        --------
+        >>> from softeval import HardPartition
+        >>> HardPartition([0, 0, 1], ids=["a", "b", "c"])[[-1, 0, 0]].ids
+        ('c', 'a', 'a#2')
+        """
+        positions, ids = selected_rows(rows, self.n_objects), self._checked_ids
+        return self._take(positions, None if ids is None else ids.of_selection(positions))
+
+    # Python would otherwise iterate by p[0], p[1] and so on.
+    __iter__: ClassVar[None] = None
+    __reversed__: ClassVar[None] = None
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        """Return `memberships`, for ``np.asarray(p)``."""
+        if copy is False:
+            raise ValueError("a partition is stored sparse, so its array is always a copy")
+        return np.asarray(self.memberships(), dtype=dtype)
+
     def _take(self, rows: Ints | None, ids: AnyIds) -> Partition:
         """The given rows (None for all) under new ids. A plugin's kind gives its credal form."""
         return self._form._take(rows, ids)
@@ -218,6 +260,9 @@ class StoredPartition(Partition):
     def _take(self, rows: Ints | None, ids: AnyIds) -> Self:
         taken = {name: data if rows is None else data[rows] for name, data in self._rows.items()}
         return self._from_parts(ids, self.clusters, **taken)
+
+    def __getitem__(self, rows: Any) -> Self:
+        return cast(Self, super().__getitem__(rows))
 
     def __setattr__(self, name: str, value: object) -> None:
         if is_ours(type(self)):

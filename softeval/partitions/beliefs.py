@@ -26,7 +26,7 @@ _LEAST_FILL = 1 / 16
 
 def real_memberships(form: CredalPartition) -> Sparse:
     """The memberships view without the extra three-way cluster and the noise."""
-    view, k = form._memberships, form.n_real_clusters
+    view, k = form.memberships_view, form.n_real_clusters
     return view if view.shape[1] == k else view[:, :k]
 
 
@@ -53,7 +53,7 @@ class NestedSets:
         by_size = np.zeros((form.n_objects, self.order.shape[1] + 1))
         by_size[entry_rows(mass), sizes] = mass.data
         self.masses = by_size[:, 1:]
-        self.plausibility = form._plausibilities.toarray()
+        self.plausibility = form.plausibility(sparse=True, extra_cluster=True).toarray()
 
     @classmethod
     def of(cls, form: CredalPartition) -> Self | None:

@@ -17,7 +17,7 @@ from softeval.partitions.checks.labels import in_order, places_among
 from softeval.partitions.checks.matrices import binary_matrix, weight_matrix
 from softeval.partitions.checks.names import AnyIds, Names, check_names, row_name, unused_name
 from softeval.partitions.checks.row_sums import unit_rows
-from softeval.partitions.views import memberships_view, sets_view
+from softeval.partitions.views import kept_view, memberships_view, sets_view
 
 
 @register_kind("credal")
@@ -46,8 +46,8 @@ class CredalPartition(StoredPartition):
     """
 
     _focal: Sparse
-    # Whether the last cluster is the extra one of a three-way partition.
-    _has_extra_cluster = False
+    #: Whether the last cluster is the extra one of a three-way partition.
+    has_extra_cluster: bool = False
 
     def __init__(
         self,
@@ -72,7 +72,7 @@ class CredalPartition(StoredPartition):
         if table.shape[0] < sets.shape[0]:  # a set that is listed twice gets the sum
             masses, sets = masses @ one_hot(places, table.shape[0]), table
         check_flag("extra_cluster", extra_cluster)
-        vars(self)["_has_extra_cluster"] = bool(extra_cluster)
+        vars(self)["has_extra_cluster"] = bool(extra_cluster)
         self._store_masses(masses, sets, matrix.ids, names)
 
     @classmethod
@@ -84,7 +84,7 @@ class CredalPartition(StoredPartition):
         form = cls.__new__(cls)
         if focal.shape[1] > len(clusters):
             clusters = (*clusters, unused_name("elsewhere", clusters))
-            vars(form)["_has_extra_cluster"] = True
+            vars(form)["has_extra_cluster"] = True
         form._store_masses(mass, focal, ids, clusters)
         return form
 
@@ -120,7 +120,7 @@ class CredalPartition(StoredPartition):
     @property
     def n_real_clusters(self) -> int:
         """The number of clusters without the extra one of a three-way partition, which is last."""
-        return self.n_clusters - self._has_extra_cluster
+        return self.n_clusters - self.has_extra_cluster
 
     @property
     def mass(self) -> Sparse:
@@ -158,7 +158,7 @@ class CredalPartition(StoredPartition):
         return self.is_certain and not self.is_ambiguous
 
     @property
-    def _defining_rows(self) -> Sparse:
+    def defining_rows(self) -> Sparse:
         """A row for each object, never empty, that is equal where two objects' masses are."""
         return self.mass
 
@@ -173,9 +173,11 @@ class CredalPartition(StoredPartition):
         """Objects x clusters: the mass on the sets that hold each cluster."""
         return self.mass @ self._focal
 
-    @cached_property
-    def _memberships(self) -> Sparse:
-        return frozen(memberships_view(self.mass, self._focal))
+    @property
+    @kept_view
+    def memberships_view(self) -> Sparse:
+        """`memberships` without a copy, as a read-only SciPy sparse array."""
+        return memberships_view(self.mass, self._focal)
 
     @cached_property
     def _view_names(self) -> Names:
@@ -183,9 +185,11 @@ class CredalPartition(StoredPartition):
         has_noise = self.outlier_mass.any()
         return (*self.clusters, unused_name("noise", self.clusters)) if has_noise else self.clusters
 
-    @cached_property
-    def _sets(self) -> Sparse:
-        return frozen(sets_view(self.mass, self._focal))
+    @property
+    @kept_view
+    def sets_view(self) -> Sparse:
+        """`sets` without a copy, as a read-only SciPy sparse array of 0/1."""
+        return sets_view(self.mass, self._focal)
 
     def _conditioned(self) -> CredalPartition:
         mass = self.mass

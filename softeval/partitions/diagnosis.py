@@ -35,7 +35,7 @@ def signs_of_collapse(partition: Partition) -> list[str]:
         return []
     return [
         f"the clusters {some(form.clusters[cluster] for cluster in group)} coincide"
-        for group in _coinciding(form._memberships, partition.n_clusters)
+        for group in _coinciding(form.memberships_view, partition.n_clusters)
     ]
 
 

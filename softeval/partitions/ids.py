@@ -63,6 +63,22 @@ class Ids(Sequence[Hashable]):
     def at(self, rows: Ints) -> Self:
         return type(self)(self.array[rows])
 
+    def of_selection(self, rows: Ints) -> "Ids":
+        """The ids at rows that may repeat. Further copies of "a" are "a#2", "a#3" and so on."""
+        names = self.array[rows]
+        if not (_rises(rows) or _rises(np.sort(rows))):
+            names = names.astype(object)
+            taken = set(self.texts())
+            last_number: dict[int, int] = {}
+            for place, row in enumerate(rows.tolist()):
+                number = last_number.get(row, 0) + 1
+                if number > 1:
+                    while (name := f"{name_key(self[row])}#{number}") in taken:
+                        number += 1
+                    names[place] = name
+                last_number[row] = number
+        return (UnorderedIds if self.lack_an_order else Ids)(names)
+
     def places_in(self, other: Self) -> Ints:
         """The row of each id among the other's, or -1."""
         import pandas as pd

@@ -14,12 +14,12 @@ import numpy as np
 from scipy import sparse
 
 from softeval import arrays
-from softeval.arrays import Floats, Ints, Sparse, frozen, row_lengths, row_maxima, with_data
+from softeval.arrays import Floats, Ints, Sparse, row_lengths, row_maxima, with_data
 from softeval.errors import TooLargeError
 from softeval.partitions.base import StoredPartition
 from softeval.partitions.checks.names import AnyIds
 from softeval.partitions.credal import CredalPartition
-from softeval.partitions.views import TIE, with_noise_cluster
+from softeval.partitions.views import TIE, kept_view, with_noise_cluster
 
 MAX_CUT_ENTRIES = 1_000_000_000
 
@@ -89,7 +89,7 @@ class NestedForm(CredalPartition):
         return StoredPartition._take(self, rows, ids)
 
     @property
-    def _defining_rows(self) -> Sparse:
+    def defining_rows(self) -> Sparse:
         return arrays.append_column(self._degrees, self.outlier_mass)
 
     @property
@@ -123,24 +123,26 @@ class NestedForm(CredalPartition):
     def _plausibilities(self) -> Sparse:
         return self._degrees.copy()
 
-    @cached_property
-    def _memberships(self) -> Sparse:
+    @property
+    @kept_view
+    def memberships_view(self) -> Sparse:
         shares = np.zeros(self._degrees.nnz)
         for _, places, masses in self._levels():
             # A cluster has an equal share of the set at its own level, and of each larger one.
             masses /= np.arange(1, masses.shape[1] + 1)
             shares[places[:, ::-1]] = masses[:, ::-1].cumsum(axis=1)
         view, noise = with_data(self._degrees, shares), self.outlier_mass
-        return frozen(arrays.append_column(view, noise) if noise.any() else view)
+        return arrays.append_column(view, noise) if noise.any() else view
 
-    @cached_property
-    def _sets(self) -> Sparse:
+    @property
+    @kept_view
+    def sets_view(self) -> Sparse:
         members, noise = np.zeros(self._degrees.nnz), self.outlier_mass
         for rows, places, masses in self._levels():
             greatest = np.maximum(masses.max(axis=1), noise[rows])
             is_tied = masses >= greatest[:, None] - TIE
             members[places[:, ::-1]] = np.logical_or.accumulate(is_tied[:, ::-1], axis=1)
-        return frozen(with_noise_cluster(with_data(self._degrees, members)))
+        return with_noise_cluster(with_data(self._degrees, members))
 
     def _conditioned(self) -> CredalPartition:
         degrees = self._rescaled(self._degrees, row_maxima(self._degrees))

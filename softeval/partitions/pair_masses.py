@@ -18,8 +18,9 @@ from softeval.arrays import (
     row_sums,
     with_data,
 )
-from softeval.errors import InputError, shown
+from softeval.errors import InputError
 from softeval.partitions.beliefs import NestedSets
+from softeval.partitions.checks.positions import check_positions
 
 if TYPE_CHECKING:
     from softeval.partitions.credal import CredalPartition
@@ -31,7 +32,10 @@ _FEW_SETS = 1024
 
 def four_masses(form: CredalPartition, xs: Any, ys: Any) -> Floats:
     """The result of `Partition.pair_masses`."""
-    first, second = _positions("xs", xs, form.n_objects), _positions("ys", ys, form.n_objects)
+    first, second = (
+        check_positions("xs", xs, form.n_objects),
+        check_positions("ys", ys, form.n_objects),
+    )
     try:
         first, second = np.broadcast_arrays(first, second)
     except ValueError:
@@ -45,19 +49,6 @@ def four_masses(form: CredalPartition, xs: Any, ys: Any) -> Floats:
     outlier, same, either = PairMasses(form._take(rows, None)).states(*places.reshape(2, -1))
     different = np.maximum(1 - outlier - same - either, 0)
     return np.column_stack([outlier, same, different, either]).reshape(*first.shape, 4)
-
-
-def _positions(name: str, given: Any, n_objects: int) -> Ints:
-    wanted = f"positions of objects, which are whole numbers from 0 to {n_objects - 1}"
-    try:
-        positions = np.asarray(given)
-    except ValueError:  # ragged
-        positions = np.asarray(None)
-    if positions.size and positions.dtype.kind not in "iu":
-        raise InputError(f"{name}={shown(given)} must be {wanted}")
-    if (outside := positions[(positions < 0) | (positions >= n_objects)]).size:
-        raise InputError(f"{name} holds {shown(outside[0])}; give {wanted}")
-    return positions.astype(np.int64)
 
 
 class PairMasses:

@@ -47,7 +47,7 @@ def region_of(form: CredalPartition, region: str) -> Region:
     """One of `REGIONS`."""
     if region == "hardened":
         return hardened(form)
-    sets, k = form._sets, form.n_real_clusters
+    sets, k = form.sets_view, form.n_real_clusters
     if region == "lower":
         rows = covered(form)
         return Region(rows, sets.indices[sets.indptr[rows]].astype(np.int64), form.clusters[:k])
@@ -58,21 +58,21 @@ def region_of(form: CredalPartition, region: str) -> Region:
 
 def covered(form: CredalPartition) -> Ints:
     """The objects whose set is one real cluster."""
-    sets = form._sets
+    sets = form.sets_view
     is_real = sets.indices[sets.indptr[:-1]] < form.n_real_clusters
     return np.flatnonzero(is_real & (row_lengths(sets) == 1))
 
 
 def winners(form: CredalPartition) -> Sparse:
     """Each object's largest memberships, as 0/1. The extra three-way cluster never wins."""
-    view = without_extra_cluster(form._memberships, form)
+    view = without_extra_cluster(form.memberships_view, form)
     largest = np.repeat(row_maxima(view), row_lengths(view))
     return with_data(view, (view.data >= largest - TIE).astype(np.float64))
 
 
 def hardened(form: CredalPartition, ties: str = "apart") -> Region:
     """Each object in the cluster of its largest membership. `Partition.harden` explains ties."""
-    best, k = form._memberships if form.is_hard else winners(form), form.n_real_clusters
+    best, k = form.memberships_view if form.is_hard else winners(form), form.n_real_clusters
     labels, names = best.indices[best.indptr[:-1]].astype(np.int64), form.clusters[:k]
     labels[labels >= k] = -1
     tied = np.flatnonzero(row_lengths(best) > 1)
@@ -84,8 +84,7 @@ def hardened(form: CredalPartition, ties: str = "apart") -> Region:
 
 def without_extra_cluster(view: Sparse, form: CredalPartition) -> Sparse:
     """A view of the form, with nothing in the column of the extra three-way cluster."""
-    has_extra = form.n_real_clusters < form.n_clusters
-    return with_data(view, view.data * ~_is_extra(form, view)) if has_extra else view
+    return with_data(view, view.data * ~_is_extra(form, view)) if form.has_extra_cluster else view
 
 
 def _is_extra(form: CredalPartition, view: Sparse) -> Bools:

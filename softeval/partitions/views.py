@@ -1,11 +1,33 @@
 """The two views of a credal form, for measures that were defined on a narrower kind."""
 
+import copy
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
 import numpy as np
 
 from softeval import arrays
 from softeval.arrays import Sparse, row_argmax, row_lengths, with_data
 
 TIE = 1e-12
+
+
+def kept_view(compute: Callable[[Any], Sparse]) -> Callable[[Any], Sparse]:
+    """Compute a form's matrix once, and give each caller its own shell around the read-only data.
+
+    SciPy can resize a matrix or swap its arrays in place, and that must not reach the form.
+    """
+    key = f"_kept_{compute.__name__}"
+
+    @wraps(compute)
+    def view(form: Any) -> Sparse:
+        if key not in vars(form):
+            vars(form)[key] = arrays.frozen(compute(form))
+        matrix: Sparse = copy.copy(vars(form)[key])
+        return matrix
+
+    return view
 
 
 def equal_shares(focal: Sparse) -> Sparse:

@@ -32,7 +32,7 @@ def memberships(partition: Any, ax: Axes | None = None, *, sort: bool = True) ->
     """
     clustering = as_partition(partition)
     check_clusters(clustering.n_clusters)
-    ax, view, n = axes(ax), clustering._form._memberships, clustering.n_objects
+    ax, view, n = axes(ax), clustering.memberships_view, clustering.n_objects
     from matplotlib.patches import StepPatch
 
     if sort:

@@ -41,7 +41,7 @@ def overlap_graph(partition: Any, ax: Axes | None = None, *, threshold: float = 
     """
     clustering, threshold = as_partition(partition), check_number("threshold", threshold, 0, 1)
     check_clusters(k := clustering.n_clusters)
-    ax, view = axes(ax), clustering._form._memberships[:, :k]
+    ax, view = axes(ax), clustering.memberships_view[:, :k]
     sizes = column_sums(view)
     common = _common_memberships(view, sizes)
     weights = np.triu(common, 1) / np.where(common > 0, sizes[:, None] + sizes - common, 1)

@@ -43,7 +43,7 @@ def modes(found: Consensus, ax: Any = None, *, sort: bool = True) -> list[Axes]:
     chosen = found.modes[:MOST_MODES]
     drawn, rows = panels(ax, len(chosen), _HEIGHT), None
     if sort:
-        views = [mode.partition._form._memberships for mode in chosen]
+        views = [mode.partition.memberships_view for mode in chosen]
         main_clusters = [view.indices[row_argmax(view)] for view in views]
         rows = np.lexsort([-views[0].data[row_argmax(views[0])], *main_clusters[::-1]])
     named: set[Any] = set()

@@ -65,7 +65,7 @@ def partition(partition: Any, X: Any, ax: Axes | None = None, *, hulls: bool = F
     entries = [(name, marker({"marker": "o", "color": colour})) for name, colour in named]
     entries += [(s, marker(_MARKS[s])) for s in ("boundary", "outlier") if sorts[s].any()]
     if hulls:
-        by_cluster = clustering._form._sets.T.tocsr()
+        by_cluster = clustering.sets_view.T.tocsr()
         for cluster in range(min(k, by_cluster.shape[0])):
             upper, colour = by_cluster[[cluster]].indices, palette[cluster]
             _hull(ax, points[upper[sorts["lower"][upper]]], facecolor=colour, alpha=0.12, lw=0)
@@ -119,7 +119,7 @@ def cores(partitions: Any, X: Any, ax: Any = None) -> list[Axes]:
 def _draw(ax: Axes, clustering: Partition, points: Floats, largest: float) -> dict[str, Bools]:
     """Mark each object, and say which are of each sort in `_MARKS`."""
     form = clustering._form
-    sets = form._sets
+    sets = form.sets_view
     is_boundary = row_lengths(sets) > 1
     is_outlier = sets.indices[sets.indptr[:-1]] == form.n_clusters
     is_lower = ~(is_boundary | is_outlier)

@@ -62,8 +62,10 @@ class CalibrationBins:
         counts[:, 0] = n - counts[:, 1:].sum(axis=1)
         belief = plausibility = membership
         if candidate.is_ambiguous:
-            belief = summed(entries_at(candidate._beliefs, rows, view.indices))
-            plausibility = summed(entries_at(candidate._plausibilities, rows, view.indices))
+            belief = summed(entries_at(candidate.belief(sparse=True), rows, view.indices))
+            plausibility = summed(
+                entries_at(candidate.plausibility(sparse=True), rows, view.indices)
+            )
         is_later = places > 0
         lengths = np.bincount(rows[is_later], minlength=n)
         in_cell = from_lengths(np.ones(is_later.sum()), cells[is_later], lengths, k * bins)

@@ -28,5 +28,5 @@ def view_alone(view: str, partition: Partition) -> Partition:
 
 def _like(form: CredalPartition, other: Partition) -> CredalPartition:
     """The other's form, in which the last cluster is the extra three-way one if it was."""
-    result, has_extra = other.to_credal(), form.n_real_clusters < form.n_clusters
+    result, has_extra = other.to_credal(), form.has_extra_cluster
     return CredalPartition(result.mass, result.focal, extra_cluster=has_extra)

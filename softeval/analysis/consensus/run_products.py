@@ -40,7 +40,7 @@ class RunProducts:
 
     @classmethod
     def of(cls, forms: Sequence[CredalPartition]) -> Self:
-        return cls._of_views(forms, [[form._memberships for form in forms]])
+        return cls._of_views(forms, [[form.memberships_view for form in forms]])
 
     @classmethod
     def of_bounds(cls, forms: Sequence[CredalPartition]) -> Self:
@@ -48,8 +48,12 @@ class RunProducts:
 
         Unlike the memberships, these tell "a or b" from "half a, half b".
         """
-        beliefs = [_with_noise(form._beliefs, form) for form in forms]
-        plausibilities = [_with_noise(form._plausibilities, form) for form in forms]
+        beliefs = [
+            _with_noise(form.belief(sparse=True, extra_cluster=True), form) for form in forms
+        ]
+        plausibilities = [
+            _with_noise(form.plausibility(sparse=True, extra_cluster=True), form) for form in forms
+        ]
         return cls._of_views(forms, [beliefs, plausibilities])
 
     @classmethod

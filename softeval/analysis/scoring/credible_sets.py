@@ -89,7 +89,7 @@ class _NestedSets:
     """Possibility degrees, whose belief in a set is the largest less the largest outside it."""
 
     def __init__(self, form: NestedForm) -> None:
-        self._degrees = form._plausibilities
+        self._degrees = form.plausibility(sparse=True)
         self.costs = row_lengths(self._degrees)
 
     def belief_before(self, rows: slice, turns: _Turns) -> Floats:

@@ -94,7 +94,7 @@ def tradeoff(
 
 def confidences(form: CredalPartition) -> Floats:
     """Each object's largest membership in a real cluster, less its next largest."""
-    view = form._memberships
+    view = form.memberships_view
     real = view.data * (view.indices < form.n_real_clusters)
     # The places of the view, zeros included, so that an outlier's row is not empty.
     best = segment_argmax(real, view.indptr[:-1])

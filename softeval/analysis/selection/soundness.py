@@ -81,10 +81,10 @@ def flaw_of(candidate: Partition, region: str | None, n_classes: int = 0) -> str
 def clusters_found(partition: Partition) -> int:
     """The number of real clusters that are not empty."""
     form = partition._form
-    return int(np.count_nonzero(column_sums(form._memberships)[: form.n_real_clusters]))
+    return int(np.count_nonzero(column_sums(form.memberships_view)[: form.n_real_clusters]))
 
 
 def _upper_sets(form: CredalPartition) -> CredalPartition:
     """The upper region repeats objects, which hides that they all have the same set."""
     real = form.n_real_clusters
-    return CredalPartition._from_sets(form._sets[:, :real], None, form.clusters[:real])
+    return CredalPartition._from_sets(form.sets_view[:, :real], None, form.clusters[:real])

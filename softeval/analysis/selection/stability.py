@@ -191,7 +191,7 @@ def best_jaccards(full: CredalPartition, refit: CredalPartition) -> Floats:
 
     It is NaN for an empty cluster.
     """
-    first, second = (form._memberships[:, : form.n_real_clusters] for form in (full, refit))
+    first, second = (form.memberships_view[:, : form.n_real_clusters] for form in (full, refit))
     sizes = column_sums(first)
     if second.shape[1] == 0 or first.shape[1] == 0:
         return np.where(sizes > 0, 0.0, np.nan)

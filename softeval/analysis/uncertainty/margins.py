@@ -39,7 +39,7 @@ def margins(
     unseen = 1 - (1 - confidence) ** (1 / n)
     scale = widest if math.isfinite(widest) else np.abs(wholes).max() or 1.0
     margin = max(margin, unseen * apart * scale)
-    shares = np.array([np.count_nonzero(column_sums(c._memberships)) / n for c in candidates])
+    shares = np.array([np.count_nonzero(column_sums(c.memberships_view)) / n for c in candidates])
     slow = _BIAS_PER_SHIFT * shifts
     slower = slow + _MORE_PER_CLUSTER_SHARE * np.minimum(shares, 1) * shifts
     biases = 0.0, slow[0] - slow[1], slower[0] - slower[1]
@@ -48,7 +48,7 @@ def margins(
 
 def _largest_disagreement(first: CredalPartition, second: CredalPartition) -> float:
     """The most membership that any one object must move, once the clusters are matched."""
-    one, other = first._memberships, second._memberships
+    one, other = first.memberships_view, second.memberships_view
     # The greatest overlap pairs each cluster of a relabelled copy with its original.
     rows, columns = best_matching(soft_table(first, second))
     moved = 1 - row_sums(one[:, rows].minimum(other[:, columns])).min()

@@ -105,7 +105,7 @@ def _object_rows(found: Explanation, rows: Any) -> list[list[Any]]:
     """An object without an id has its place, counted from 0 as in the library."""
     chosen, main_clusters = found.objects.iloc[rows], []
     for form in found._forms:
-        view, names = form._memberships, list(map(str, form._view_names))
+        view, names = form.memberships_view, list(map(str, form._view_names))
         main_clusters.append([names[i] for i in view.indices[row_argmax(view)][rows].tolist()])
     columns = map(str, chosen.index), *main_clusters, *chosen.to_numpy().T.tolist()
     return list(map(list, zip(*columns, strict=True)))

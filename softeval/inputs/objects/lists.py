@@ -1,6 +1,6 @@
 """Partitions given as lists: each community's members, or each object's clusters or weights."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 from itertools import chain
 from numbers import Real
 from typing import Any
@@ -48,7 +48,7 @@ def from_communities(communities: Any, choices: Choices) -> Draft:
     names = list(communities) if isinstance(communities, Mapping) else None
     listed = list(communities.values() if isinstance(communities, Mapping) else communities)
     listed = [[item] if isinstance(item, str | Real) else item for item in listed]
-    if not all(hasattr(item, "__len__") and getattr(item, "ndim", 1) == 1 for item in listed):
+    if not all(isinstance(item, Collection) and getattr(item, "ndim", 1) == 1 for item in listed):
         raise InputError("each community must be a list of the ids of its members")
     ids, places = numbered(one_column(list(chain.from_iterable(listed))), "an object")
     lengths = np.array([len(item) for item in listed], dtype=np.int64)

@@ -117,7 +117,7 @@ def _are_alike(one: Partition, other: Partition) -> bool:
     """Whether they group the objects alike and as firmly, whatever their clusters are called."""
     labels = np.array([hardened(partition._form).labels for partition in (one, other)])
     n_groups = {len(np.unique(own)) for own in labels} | {np.unique(labels, axis=1).shape[1]}
-    first, second = (row_maxima(partition._form._memberships) for partition in (one, other))
+    first, second = (row_maxima(partition.memberships_view) for partition in (one, other))
     return len(n_groups) == 1 and np.allclose(first, second, rtol=0, atol=_REFIT_TOLERANCE)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -30,7 +30,7 @@ def find_column(columns: Sequence[Column], name: Any, option: str) -> Column:
 
 def chosen_columns(columns: list[Column], wanted: Any) -> list[Column]:
     """The columns that ``columns=`` lists. As text it is names or patterns, joined by +."""
-    is_list = hasattr(wanted, "__iter__") and not isinstance(wanted, str)
+    is_list = isinstance(wanted, Iterable) and not isinstance(wanted, str)
     chosen: list[Column] = []
     for name in wanted if is_list else name_key(wanted).split("+"):
         is_pattern = "*" in name_key(name)

@@ -49,8 +49,8 @@ def frobenius_rand(
     """
     check_flag("adjusted", adjusted)
     for form in reference, candidate:
-        check_table_size(form._memberships, form._memberships)
-    check_table_size(reference._memberships, candidate._memberships)
+        check_table_size(form.memberships_view, form.memberships_view)
+    check_table_size(reference.memberships_view, candidate.memberships_view)
     n, one, other = reference.n_objects, _Gram(reference), _Gram(candidate)
     apart = (n * (one.lost - other.lost)) ** 2
     apart += one.scale**2 * one.rest + other.scale**2 * other.rest
@@ -66,7 +66,7 @@ class _Gram:
     """``P @ P.T``, never formed, as its mean and the rest."""
 
     def __init__(self, form: CredalPartition) -> None:
-        self._rows, n = Centred(form._memberships), form.n_objects
+        self._rows, n = Centred(form.memberships_view), form.n_objects
         totals = self._rows.totals
         self.scatter, self.rest = totals.scatter, self.product_of_rests(self)
         total = n**2 * dot(totals.mean_row, totals.mean_row)

@@ -11,7 +11,7 @@ from softeval.partitions.credal import CredalPartition
 @shared
 def used_table(reference: CredalPartition, candidate: CredalPartition) -> Sparse:
     """The contingency table of the memberships, without its empty rows and columns."""
-    check_table_size(reference._memberships, candidate._memberships)
+    check_table_size(reference.memberships_view, candidate.memberships_view)
     table = soft_table(reference, candidate)
     table = table[np.flatnonzero(row_sums(table))][:, np.flatnonzero(column_sums(table))]
     return with_data(table, table.data)

@@ -11,7 +11,7 @@ from softeval.partitions.credal import CredalPartition
 @shared
 def cover_of(form: CredalPartition) -> Sparse:
     """Objects x clusters of 0/1: the real clusters of each object's set, less the empty ones."""
-    return in_use(form._sets, form)[0]
+    return in_use(form.sets_view, form)[0]
 
 
 class Sets:

@@ -70,13 +70,15 @@ class _ClusterStates:
     """Each object's "in" and "either" mass for the clusters that have mass, on one pattern."""
 
     def __init__(self, form: CredalPartition) -> None:
-        plausible = form._plausibilities
+        plausible = form.plausibility(sparse=True, extra_cluster=True)
         used = np.flatnonzero(column_sums(plausible))
         self.plausible = plausible[:, used].sorted_indices()
         self.width = len(used)
         self.outlier = form.outlier_mass
         rows, columns = entry_rows(self.plausible), self.plausible.indices
-        self.inside = _values_at(form._beliefs[:, used], rows, columns)
+        self.inside = _values_at(
+            form.belief(sparse=True, extra_cluster=True)[:, used], rows, columns
+        )
         self.either = np.maximum(self.plausible.data - self.inside, 0)
 
     def spread(self, place: Ints, width: int) -> list[Sparse]:

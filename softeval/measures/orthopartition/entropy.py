@@ -30,7 +30,7 @@ def logical_entropy(partition: CredalPartition, *, tol: float = 0) -> Bounds:
     Bounds(low=0.375, high=0.5)
     """
     check_number("tol", tol, 0)
-    sets, places = distinct_sets(partition._sets)
+    sets, places = distinct_sets(partition.sets_view)
     counts, square = np.bincount(places), partition.n_objects**2
     found, low = ((square - total) / square for total in greatest_squares(sets, counts))
     check_search("the lower entropy", Bounds(low, found), tol)

@@ -53,7 +53,7 @@ def soft_nmi(
     check_choice("method", method, ("slmi", "sami", "shannon"))
     check_number("tol", tol, 0)
     if method == "sami":
-        return sami(reference._sets, candidate._sets, tol)
+        return sami(reference.sets_view, candidate.sets_view, tol)
     if method == "shannon":
         return Entropies(soft_table(reference, candidate)).normalized_information("min")
     # The information is the sum over pairs of (1 - u)(1 - v), and an entropy that of 1 - u.

@@ -57,7 +57,7 @@ def lower_rand(reference: CredalPartition, candidate: CredalPartition) -> float:
         warn(f"Lower-Rand is NaN: it needs two covered objects, and the candidate has {len(rows)}")
         return math.nan
     if len(rows) < candidate.n_objects:
-        reference, candidate = reference._take(rows, None), candidate._take(rows, None)
+        reference, candidate = reference[rows], candidate[rows]
     return formulas.rand(*frigui_counts(reference, candidate))
 
 

@@ -53,7 +53,7 @@ def by_class(labels: Ints) -> Ints:
 @shared
 def sums_against_labels(reference: CredalPartition, candidate: CredalPartition) -> LabelSums:
     hard, soft = (reference, candidate) if reference.is_hard else (candidate, reference)
-    labels, memberships = hard._memberships.indices, soft._memberships
+    labels, memberships = hard.memberships_view.indices, soft.memberships_view
     sizes = np.bincount(labels)
     values, columns, cells = _columns_by_class(memberships, by_class(labels), sizes)
     # Each sorts in place, so the cells go first.

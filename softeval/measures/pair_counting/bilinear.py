@@ -50,7 +50,7 @@ def anderson_counts(reference: CredalPartition, candidate: CredalPartition) -> P
 
 
 def brouwer_counts(reference: CredalPartition, candidate: CredalPartition) -> PairCounts:
-    one, other = _UnitLength(reference._memberships), _UnitLength(candidate._memberships)
+    one, other = _UnitLength(reference.memberships_view), _UnitLength(candidate.memberships_view)
     return _counts(one, other, contingency(one.rows, other.rows))
 
 
@@ -58,7 +58,7 @@ def brouwer_counts(reference: CredalPartition, candidate: CredalPartition) -> Pa
 def _frigui(
     reference: CredalPartition, candidate: CredalPartition
 ) -> tuple[PairCounts, "_Products", "_Products"]:
-    one, other = _Products(reference._memberships), _Products(candidate._memberships)
+    one, other = _Products(reference.memberships_view), _Products(candidate.memberships_view)
     if reference.is_hard and candidate.is_hard:
         return classical_counts(reference, candidate), one, other
     return _counts(one, other, soft_table(reference, candidate)), one, other

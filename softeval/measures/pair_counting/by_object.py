@@ -15,7 +15,7 @@ from softeval.partitions.credal import CredalPartition
 def disagreements(reference: CredalPartition, candidate: CredalPartition) -> Floats:
     if reference.is_hard or candidate.is_hard:
         hard, soft = (reference, candidate) if reference.is_hard else (candidate, reference)
-        sums = _against_labels(hard._memberships.indices, soft._memberships)
+        sums = _against_labels(hard.memberships_view.indices, soft.memberships_view)
     else:
         sums = _by_pairs(reference, candidate)
     return np.clip(sums / (reference.n_objects - 1), 0, 1)
@@ -53,7 +53,7 @@ def _by_pairs(reference: CredalPartition, candidate: CredalPartition) -> Floats:
     sums = np.zeros(len(weights))
     # The loop credits a pair to its later object, so it runs in both directions.
     for order in np.arange(len(weights)), np.arange(len(weights))[::-1]:
-        one, other = (Memberships(form._memberships[order]) for form in (first, second))
+        one, other = (Memberships(form.memberships_view[order]) for form in (first, second))
         _, b, c, _ = sums_with_earlier(Task.HRHS, one, other, weights[order])
         sums[order] += b + c
     return sums[groups]

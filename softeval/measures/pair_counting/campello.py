@@ -17,7 +17,7 @@ def campello_counts(
     reference: CredalPartition, candidate: CredalPartition, tnorm: str
 ) -> PairCounts:
     *forms, weights = merged(reference, candidate)
-    one, other = (Degrees(form._memberships) for form in forms)
+    one, other = (Degrees(form.memberships_view) for form in forms)
     return PairCounts(*sum_over_pairs(TNORMS[tnorm], one, other, weights).tolist())
 
 

@@ -32,6 +32,6 @@ def with_the_rest(a: float, b: float, c: float, n_objects: int) -> PairCounts:
 @shared
 def classical_counts(reference: CredalPartition, candidate: CredalPartition) -> PairCounts:
     """The counts of two hard partitions, which are those of every method."""
-    first, second = reference._memberships.indices, candidate._memberships.indices
+    first, second = reference.memberships_view.indices, candidate.memberships_view.indices
     in_first, in_second, in_both = map(equal_pairs, (first, second, joint_codes(first, second)))
     return with_the_rest(in_both, in_first - in_both, in_second - in_both, len(first))

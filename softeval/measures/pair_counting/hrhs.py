@@ -35,10 +35,10 @@ def hrhs_counts(reference: CredalPartition, candidate: CredalPartition, metric: 
         return _by_function(reference, candidate, metric)
     *forms, weights = merged(reference, candidate)
     if metric == "l1":
-        task, sides = Task.HRHS, [Memberships(form._memberships) for form in forms]
+        task, sides = Task.HRHS, [Memberships(form.memberships_view) for form in forms]
     else:
         task = Task.HRHS_BY_DISTANCE
-        sides = [Memberships(form._memberships, METRICS[metric]) for form in forms]
+        sides = [Memberships(form.memberships_view, METRICS[metric]) for form in forms]
     a, b, c, _ = sum_over_pairs(task, sides[0], sides[1], weights)
     return with_the_rest(min(a, pairs_among(n)), b, c, n)
 

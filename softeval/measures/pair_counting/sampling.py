@@ -39,7 +39,7 @@ def sampler(
     check_method(method, metric, tnorm)
     if method in CLOSED_FORMS or is_classical(reference, candidate, metric):
         return None
-    views, threaded = (reference._memberships, candidate._memberships), not callable(metric)
+    views, threaded = (reference.memberships_view, candidate.memberships_view), not callable(metric)
     counts: Callable[[Ints, Ints], Floats]
     if method == "campello":
         counts = partial(_campello_counts, Degrees(views[0]), Degrees(views[1]), tnorm == "min")

@@ -28,7 +28,7 @@ _STEPS_PER_JOB = 2_000_000
 
 def squares_within_classes(reference: CredalPartition, candidate: CredalPartition) -> float:
     first, second, weights = merged(reference, candidate)
-    views = first._memberships, second._memberships
+    views = first.memberships_view, second.memberships_view
     hard, soft = views if reference.is_hard else views[::-1]
     labels = hard.indices
     order, sizes = by_class(labels), np.bincount(labels)

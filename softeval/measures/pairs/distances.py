@@ -31,7 +31,7 @@ def each_block_of_distances(
     A pair's weight is the number of pairs that it stands for. ``prepare`` may run on any thread.
     """
     *forms, weights = merged(reference, candidate)
-    one, other = (under_metric(form._memberships, metric) for form in forms)
+    one, other = (under_metric(form.memberships_view, metric) for form in forms)
     n = len(weights)
 
     def block(xs: slice, ys: slice) -> T:

@@ -21,14 +21,14 @@ def merged(
     counts = np.bincount(stand_ins(reference, candidate))
     rows = np.flatnonzero(counts)
     if len(rows) < reference.n_objects:
-        reference, candidate = reference._take(rows, None), candidate._take(rows, None)
+        reference, candidate = reference[rows], candidate[rows]
     return reference, candidate, counts[rows].astype(np.float64)
 
 
 @shared
 def stand_ins(reference: CredalPartition, candidate: CredalPartition) -> Ints:
     """For each object, the one that stands for its group."""
-    first, second, n = reference._defining_rows, candidate._defining_rows, reference.n_objects
+    first, second, n = reference.defining_rows, candidate.defining_rows, reference.n_objects
     if first.nnz == second.nnz == n:
         return _first_with_the_same(joint_codes(first.indices, second.indices))
     hashes = _row_hashes(first) * _MIXERS[0] + _row_hashes(second)

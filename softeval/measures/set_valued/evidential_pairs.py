@@ -42,7 +42,7 @@ def evidential_pairs(reference: CredalPartition, candidate: CredalPartition) -> 
     >>> evidential_pairs([0, 0, 1, 1], [[1, 0], [1, 1], [0, 1], [0, 1]])
     EvidentialPairs(precision=1.0, recall=0.5, rand=0.5)
     """
-    first, second = (form._sets[:, : form.n_clusters] for form in (reference, candidate))
+    first, second = (form.sets_view[:, : form.n_clusters] for form in (reference, candidate))
     single_1, single_2 = (np.flatnonzero(row_lengths(sets) == 1) for sets in (first, second))
     both = np.flatnonzero((row_lengths(first) == 1) & (row_lengths(second) == 1))
     same_1, same_2 = equal_pairs(first[single_1].indices), equal_pairs(second[single_2].indices)

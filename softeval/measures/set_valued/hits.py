@@ -93,9 +93,9 @@ def credal_rates(reference: CredalPartition, candidate: CredalPartition) -> Cred
 
 class _Hits:
     def __init__(self, reference: CredalPartition, candidate: CredalPartition) -> None:
-        self._classes: Sparse = hardened(reference).form()._memberships
-        self.sizes = row_lengths(candidate._sets)
-        self._sets = without_extra_cluster(candidate._sets, candidate)
+        self._classes: Sparse = hardened(reference).form().memberships_view
+        self.sizes = row_lengths(candidate.sets_view)
+        self._sets = without_extra_cluster(candidate.sets_view, candidate)
 
     def under_best_matching(self, earned: Floats) -> Ints:
         """The objects that are hits, if each hit earns so much."""

@@ -81,7 +81,7 @@ class FuzzyCentres(Centres):
     """The centres of a memberships view, and what its outlier mass costs."""
 
     def __init__(self, X: Floats, form: CredalPartition, m: float, centers: Any) -> None:
-        weights, used = in_use(form._memberships, form)
+        weights, used = in_use(form.memberships_view, form)
         given = None if centers is None else _checked_centres(centers, form, X.shape[1])[used]
         super().__init__(X, weights.T.tocsr(), check_number("m", m, 1), given)
         self._outlier_mass, self.clustered_share = form.outlier_mass, clustered_share(form)

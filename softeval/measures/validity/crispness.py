@@ -22,7 +22,7 @@ def partition_coefficient(partition: CredalPartition) -> float:
     >>> partition_coefficient([[1, 0], [0.5, 0.5]])
     0.75
     """
-    return _mean_square(in_use(partition._memberships, partition)[0])
+    return _mean_square(in_use(partition.memberships_view, partition)[0])
 
 
 @validity_index(
@@ -40,7 +40,7 @@ def modified_partition_coefficient(partition: CredalPartition) -> float:
     >>> modified_partition_coefficient([[1, 0], [0.5, 0.5]])
     0.5
     """
-    weights = in_use(partition._memberships, partition)[0]
+    weights = in_use(partition.memberships_view, partition)[0]
     k = weights.shape[1]
     if has_too_few("modified_partition_coefficient", k, least=2):
         return math.nan
@@ -77,7 +77,7 @@ def partition_entropy(
     check_flag("normalized", normalized)
     if check_number("base", base, 1) == 1:
         raise InputError(f"base={shown(base)} must be greater than 1")
-    weights = in_use(partition._memberships, partition)[0]
+    weights = in_use(partition.memberships_view, partition)[0]
     n, k = weights.shape
     if has_too_few("partition_entropy", k, least=2 if normalized else 1):
         return math.nan

@@ -149,7 +149,7 @@ def calinski_harabasz(X: Floats, partition: CredalPartition) -> float:
     >>> calinski_harabasz([[0], [2], [10], [12]], [0, 0, 1, 1])
     50.0
     """
-    members = in_use(partition._sets, partition)[0].T.tocsr()
+    members = in_use(partition.sets_view, partition)[0].T.tocsr()
     k, n = members.shape
     if has_too_few("calinski_harabasz", k, least=2):
         return math.nan
@@ -163,7 +163,7 @@ class _Regions:
     """The lower region and the boundary of each cluster that is not empty."""
 
     def __init__(self, form: CredalPartition, w_lower: float) -> None:
-        self._w_lower, view = check_share("w_lower", w_lower), form._sets
+        self._w_lower, view = check_share("w_lower", w_lower), form.sets_view
         self._sets = in_use(view, form)[0]
         self.k: int = self._sets.shape[1]
         self._is_outlier = row_lengths(self._sets) == 0

@@ -96,7 +96,7 @@ def _weighted_clusters(
     """The objects that have one largest membership, and the weight of each in the index."""
     check_metric(metric)
     checked_ranges(X)
-    alpha, memberships = check_number("alpha", alpha, 0), in_use(form._memberships, form)[0]
+    alpha, memberships = check_number("alpha", alpha, 0), in_use(form.memberships_view, form)[0]
     labels, leads = np.full(form.n_objects, -1), np.zeros(form.n_objects)
     if len(rows := np.flatnonzero(row_lengths(memberships))):
         memberships = memberships[rows]

@@ -114,7 +114,7 @@ def _flaw(label: Any) -> str | None:
             'and name that as outlier_label=, or use missing="any" if it may be in any cluster; '
             'in a file, missing="label" reads NA or None as a class'
         )
-    if isinstance(label, Set | complex) or not is_hashable(label):
+    if isinstance(label, Set | complex) or not is_hashable(label) or hasattr(label, "to_credal"):
         return "which is not a label; use whole numbers or words"
     if isinstance(label, Real) and not isinstance(label, int) and not float(label).is_integer():
         return "not a whole number; if these are memberships, give a column for every cluster"

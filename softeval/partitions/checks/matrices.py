@@ -1,6 +1,6 @@
 """The door for matrices: whatever comes in leaves as a checked, sparse, private copy."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
@@ -118,6 +118,7 @@ def as_array(data: Any, what: str) -> Any:
     try:
         array = np.asarray(data)
     except ValueError:
+        _refuse_partitions(data, 1, what)
         lengths = [len(row) if hasattr(row, "__len__") else 1 for row in data]
         row = next((row for row, length in enumerate(lengths) if length != lengths[0]), None)
         if row is None:
@@ -128,12 +129,28 @@ def as_array(data: Any, what: str) -> Any:
             "holds the members of a cluster",
             row,
         ) from None
+    _refuse_partitions(data, array.ndim - 2, what)
     # NumPy would turn ["a", nan] into two words, and round a huge integer beside a float.
     may_round = array.dtype.kind == "f" and isinstance(data, list | tuple)
     are_words = array.dtype.kind in "US" and not isinstance(data, np.ndarray)
     if are_words or (may_round and (np.nan_to_num(abs(array), posinf=0) >= 2.0**53).any()):
         return np.array(data, dtype=object)
     return array
+
+
+def _refuse_partitions(data: Any, depth: int, what: str) -> None:
+    """NumPy reads a partition as its memberships, and so drops its kind, ids and outliers.
+
+    ``depth`` is the number of levels of lists to look into.
+    """
+    if hasattr(type(data), "to_credal"):
+        raise InputError(
+            f"{what}: expected numbers or labels, and found {shown(data)}; give one partition as "
+            "it is, several to compare, pairwise or consensus, or take its memberships()"
+        )
+    if depth > 0 and isinstance(data, Sequence) and not isinstance(data, str | memoryview):
+        for item in data:
+            _refuse_partitions(item, depth - 1, what)
 
 
 def _sparse_floats(data: Any, what: str) -> Sparse:

@@ -29,7 +29,7 @@ def curve(request: Request, case: Case, seed: int, coverages: Iterable[float]) -
     confidence = confidences(case.candidate)
     order, sizes = np.argsort(-confidence), level_sizes(confidence)
     hard = hardened(case.candidate).form()
-    labels = hard._sets.indices
+    labels = hard.sets_view.indices
 
     @cache
     def scored(size: int) -> Cells:

@@ -34,7 +34,8 @@ def anchor_floor(
     one_cluster = HardPartition(np.zeros(problem.n, dtype=np.int64))
     problem = replace(problem, confidence=1 - risk)
     anchors = [
-        Side(hard._form) for hard in (one_cluster, *(side.form.harden("first") for side in sides))
+        Side(hard.to_credal())
+        for hard in (one_cluster, *(side.form.harden("first") for side in sides))
     ]
 
     def estimates(anchor: Side, side: Side) -> list[float]:
