@@ -84,10 +84,12 @@ from softeval.partitions.rough import RoughPartition
 from softeval.partitions.three_way import ThreeWayPartition
 from softeval.registry import MeasureInfo, list_formats, list_kinds, list_measures, measure_info
 from softeval.results import Bounds, Estimate, TransportResult
+from softeval.statistics.pair import AlignedPair
 
 __version__ = "0.4.0"
 
 __all__ = [
+    "AlignedPair",
     "BCubed",
     "Bounds",
     "Calibration",

@@ -20,8 +20,8 @@ _discovery = threading.RLock()
 class MeasureInfo:
     """A measure and what it claims, with its default options.
 
-    It has the arguments of `register_measure` as attributes, and also the decorated ``function``
-    and the ``summary`` in the first line of its docstring.
+    It has the arguments of `register_measure` as attributes, and also the decorated ``function``,
+    the ``summary`` in the first line of its docstring, and whether it ``reads_weights``.
     """
 
     name: str
@@ -36,7 +36,9 @@ class MeasureInfo:
     family: str = "other"
     region: str | None = None
     needs_data: bool = False
-    # From the measure's inputs, what the estimate must reach, and the options.
+    takes_pair: bool = False
+    reads_weights: bool = False
+    # From an admitted case, what the estimate must reach, and the options.
     sampler: Callable[..., Any] | None = None
     covered_only: bool = False
     wins_contests: bool = False

@@ -21,7 +21,9 @@ from softeval.errors import (
 )
 from softeval.inputs.conversion import as_partition
 from softeval.inputs.data import Data
-from softeval.measures.door.admission import Case
+from softeval.measures.door.case import Case
+from softeval.measures.door.registration import caller_of
+from softeval.measures.door.signatures import DOOR_OPTIONS
 from softeval.options import check_options, option_names, parse_options, takes_option
 from softeval.partitions.base import Partition
 from softeval.partitions.diagnosis import signs_of_collapse
@@ -95,10 +97,6 @@ class Request:
         """Whether the measure names this option."""
         return option in option_names(self.info.function, skip=self.info.n_inputs)
 
-    def cells(self, case: Case, seed: int) -> Cells:
-        """`evaluate` for a case."""
-        return self.evaluate(case.reference, case.candidate, seed, case.data)
-
     def check_inputs(self, reference: Any, X: Any) -> None:
         """Refuse a measure that reads what is missing."""
         name = self.info.name
@@ -107,11 +105,10 @@ class Request:
         if self.info.n_partitions == 2 and reference is None:
             raise InputError(f"{name} needs a reference; give one, or use another measure")
 
-    def evaluate(self, reference: Any, candidate: Any, seed: int, X: Any = None) -> Cells:
-        """The result's parts by column. What the measure does not read may be None."""
-        self.check_inputs(reference, X)
-        inputs = (X if self.info.needs_data else reference, candidate)[-self.info.n_inputs :]
-        parts = self._estimated(inputs, seed) or self._called(inputs, seed)
+    def cells(self, case: Case, seed: int) -> Cells:
+        """The result's parts by column."""
+        self.check_inputs(case.reference, case.data)
+        parts = self._estimated(case, seed) or self._called(case, seed)
         if self.part is None:
             return {f"{self.text}.{name}" if name else self.text: v for name, v in parts.items()}
         if self.part not in parts:
@@ -119,32 +116,31 @@ class Request:
             raise InputError(f"{self.info.name} has no part {shown(self.part)}; {offer}")
         return {self.text: parts[self.part]}
 
-    def one_number(
-        self, user: str, reference: Any, candidate: Any, seed: int, X: Any = None
-    ) -> float | Estimate:
+    def one_number(self, user: str, case: Case, seed: int) -> float | Estimate:
         """The result, for a ``user`` that cannot take several parts."""
-        return only_cell(user, self.evaluate(reference, candidate, seed, X))
+        return only_cell(user, self.cells(case, seed))
+
+    def trial(self) -> Cells:
+        """Try the measure on six objects, so that a mistake shows before any long work."""
+        reference, candidate = HardPartition([0, 0, 0, 1, 1, 1]), HardPartition([0, 0, 1, 1, 1, 1])
+        # These rows serve as features and as precomputed distances.
+        distances = Data(np.abs(np.subtract.outer(np.arange(6.0), np.arange(6))))
+        with held_warnings():
+            return self.cells(Case(reference._form, candidate._form, distances), seed=0)
 
     def check_one_number(self, user: str) -> None:
-        """Try the measure on four objects, so that a mistake shows before any long work."""
-        labels = HardPartition([0, 0, 1, 1])._form
-        # These rows serve as features and as precomputed distances.
-        distances = Data(np.abs(np.subtract.outer([0.0, 1, 4, 6], [0, 1, 4, 6])))
-        with held_warnings():
-            self.one_number(user, labels, labels, seed=0, X=distances)
+        only_cell(user, self.trial())
 
-    def _called(self, inputs: tuple[Any, ...], seed: int) -> Cells:
-        function, options = self.info.function, self.options
-        if self.draws:
-            options = {"rng": seed, **options}
-        return parts_of(function(*inputs, **options))
+    def _called(self, case: Case, seed: int) -> Cells:
+        options = {"rng": seed, **self.options} if self.draws else self.options
+        return parts_of(caller_of(self.info).score(case, options))
 
-    def _estimated(self, inputs: tuple[Any, ...], seed: int) -> Cells | None:
+    def _estimated(self, case: Case, seed: int) -> Cells | None:
         if self.precision is None or self.info.sampler is None:
             return None
         wanted = {**self.precision._asdict(), "rng": seed}
-        found = self.info.sampler(inputs, wanted, dict(self.options))
-        parts = self._called(inputs, seed) if found is None else parts_of(found)
+        found = self.info.sampler(case, wanted, self.options)
+        parts = self._called(case, seed) if found is None else parts_of(found)
         return {name: as_estimate(part) for name, part in parts.items()}
 
 
@@ -168,6 +164,11 @@ def parse_request(measure: Measure, more_options: Mapping[str, Any] | None = Non
             raise InputError(f"the option {option} is given twice: in {shown(text)} and by keyword")
         options[option] = value
     check_options(name, options, info.function, skip=info.n_inputs)
+    for option in DOOR_OPTIONS.keys() & options.keys() - {"region"}:
+        raise InputError(
+            f"{option} says which objects are scored, for all measures alike; give it beside the "
+            f"measures, and not in {shown(text)}"
+        )
     if options.get("region") is not None:
         check_choice("region", options["region"], REGIONS)
     return Request(text, info, options, part if dot else None)

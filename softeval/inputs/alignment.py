@@ -41,7 +41,10 @@ def align(reference: Any, candidate: Any, by: str | None = None) -> tuple[Partit
     """
     if by is not None:
         check_choice("align", by, ALIGNMENTS)
-    first, second = as_partition(reference), as_partition(candidate)
+    return _matched(as_partition(reference), as_partition(candidate), by)
+
+
+def _matched(first: Partition, second: Partition, by: str | None) -> tuple[Partition, Partition]:
     first_ids, second_ids = first._checked_ids, second._checked_ids
     if by != "position" and first_ids is not None and second_ids is not None:
         if first_ids is second_ids or first_ids == second_ids:
@@ -83,17 +86,12 @@ def align(reference: Any, candidate: Any, by: str | None = None) -> tuple[Partit
     return (first, second) if by is None else (_renamed(first, ids), _renamed(second, ids))
 
 
-def aligned_forms(
-    reference: Any, candidate: Any, by: str | None = None
+def matched_forms(
+    reference: Partition, candidate: Partition, by: str | None
 ) -> tuple[CredalPartition, CredalPartition]:
-    """The two credal forms that a measure gets."""
-    first, second = align(reference, candidate, by)
-    if first.n_objects < 2:
-        raise InputError(
-            "there is only 1 object, and a comparison needs at least two objects; "
-            "give a row for each object (transpose=True if they are in columns)"
-        )
-    # A plugin's form may lack its ids, and would then be aligned differently a second time.
+    """`align` for two partitions, which gives their credal forms."""
+    first, second = _matched(reference, candidate, by)
+    # A plugin's form may lack its ids.
     return _renamed(first._form, first._checked_ids), _renamed(second._form, second._checked_ids)
 
 

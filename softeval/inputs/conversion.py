@@ -8,7 +8,7 @@ from softeval.errors import InputError, check_choice, check_flag, shown
 from softeval.inputs.conventions import guess_kind, labels_in_one_row, oriented
 from softeval.inputs.drafts import Choices, Draft, LabelChoices, Source
 from softeval.inputs.meanings import checked_columns, checked_labels, with_one_spelling
-from softeval.inputs.missing import with_unknown, without_gaps
+from softeval.inputs.missing import WITH_GAPS, with_gaps_apart, with_unknown, without_gaps
 from softeval.inputs.objects.dispatch import draft_of
 from softeval.inputs.objects.models import is_model, partition_of
 from softeval.inputs.tables.strays import without_summary_objects
@@ -49,7 +49,8 @@ def as_partition(obj: Any, kind: str | None = None, X: Any = None, **options: An
         weights. ``layout`` is "wide", "long", "communities" or "image". ``transpose`` says whether
         the objects are in columns. ``cluster_axis`` is the axis of an image that holds the
         clusters, or False for none. ``missing="any"`` lets an object with a missing value be in any
-        cluster, and ``missing="label"`` takes a label such as "?" for a class. ``ids`` is a list,
+        cluster, ``missing="apart"`` gives it the label "nan", which ``ignore_label=`` can name, and
+        ``missing="label"`` takes a label such as "?" for a class. ``ids`` is a list,
         the name of a column, or False for none. ``ignore_case`` says whether labels that differ
         only in case or spacing are one. ``stray_rows`` is "drop" or "keep", for a table's rows
         that look like summaries, remarks or headers. The others go to the kind's class, such as
@@ -97,7 +98,7 @@ def interpret(obj: Any, kind: str | None, options: Mapping[str, Any], source: So
     if draft.has_labelled_columns and "focal" not in draft.arguments and "clusters" not in options:
         options.pop("outlier_label", None)  # it names a column here, and implies no hard labels
     try:
-        draft = oriented(_with_kind(draft, choices, options), choices, labels.missing == "any")
+        draft = oriented(_with_kind(draft, choices, options), choices, labels.missing in WITH_GAPS)
         notes |= draft.notes
         draft = without_summary_objects(draft, choices)
         notes |= draft.notes
@@ -125,13 +126,16 @@ def _partition_of(
     if may_doubt and draft.has_labelled_columns:
         draft = checked_columns(draft, labels, choices.noise)
     gaps = None
-    if labels.missing == "any":
+    if labels.missing in WITH_GAPS:
         draft, gaps = without_gaps(draft, labels.outlier_label)
     partition = _build(KINDS.get(draft.kind or guess_kind(draft, choices)), draft, options)
     if may_doubt and isinstance(partition, HardPartition):
         finds_outliers = "outlier_label" not in options.keys() | draft.arguments.keys()
         partition = checked_labels(partition, labels, finds_outliers, source.may_be_ours)
-    if gaps is not None and gaps.any():
+    if gaps is not None and gaps.any() and labels.missing == "apart":
+        source.notes["missing"] = f"{gaps.sum()} objects have no label"
+        partition = with_gaps_apart(partition, gaps)
+    elif gaps is not None and gaps.any():
         source.notes["missing"] = f"{gaps.sum()} objects may be in any cluster"
         partition = with_unknown(partition, gaps)
     if len(draft.image_shape) > 1:
@@ -156,7 +160,7 @@ def _refuse_options(partition: Partition, choices: Choices, options: Mapping[str
 def _take_label_choices(options: dict[str, Any]) -> LabelChoices:
     """The options that say what labels mean. Those that no kind takes leave ``options``."""
     missing, ignore_case = options.pop("missing", "error"), options.pop("ignore_case", None)
-    check_choice("missing", missing, ("error", "any", "label"))
+    check_choice("missing", missing, ("error", *WITH_GAPS, "label"))
     check_flag("ignore_case", ignore_case or False)
     if has_none := "outlier_label" in options and options["outlier_label"] is None:
         del options["outlier_label"]

@@ -43,6 +43,7 @@ def refuse_gap_marks(labels: Collection[Hashable], row_of: RowOf, ids: Any) -> N
         mark, row = shown(marks[0]), row_of(marks[0])
         raise InputError(
             f"{row_name(row, ids)} has the label {mark}, which may mark a missing value; use "
+            f"ignore_label={mark} to score a reference without such objects, "
             f'missing="any" if the object may be in any cluster, outlier_label={mark} if it is in '
             'none, or missing="label" if that is a class',
             row,

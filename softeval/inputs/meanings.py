@@ -14,6 +14,7 @@ from softeval.arrays import one_hot, row_lengths
 from softeval.inputs.conventions import are_sets
 from softeval.inputs.drafts import Draft, LabelChoices
 from softeval.inputs.labels import as_outliers, gap_marks, outlier_labels, refuse_gap_marks
+from softeval.inputs.missing import WITH_GAPS
 from softeval.inputs.spelling import refuse_twins, usual_spellings
 from softeval.inputs.tables.headers import OUTLIER
 from softeval.partitions.checks.labels import one_column
@@ -84,7 +85,7 @@ def checked_columns(draft: Draft, choices: LabelChoices, noise: Any) -> Draft:
     others = [name for name in names if name not in outliers]
     if choices.missing == "error":
         refuse_gap_marks(others, row_of, draft.arguments.get("ids"))
-    marks = gap_marks(others) if choices.missing == "any" else []
+    marks = gap_marks(others) if choices.missing in WITH_GAPS else []
     is_rough = draft.kind == "rough" or (draft.kind is None and are_sets(draft.data))
     if named is None and not choices.has_no_outlier_label:
         outliers = outlier_labels([name for name in others if name not in marks], row_of)

@@ -1,4 +1,4 @@
-"""Objects without a value, which ``missing="any"`` lets be in any cluster."""
+"""Objects without a value: ``missing="any"`` puts them in any cluster, "apart" in their own."""
 
 from typing import Any
 
@@ -18,6 +18,10 @@ from softeval.partitions.rough import RoughPartition
 
 # Arguments that have a row for each object, as the data do.
 SECOND_MATRICES = ("fringe", "lower")
+# The choices of ``missing=`` under which an object may lack a value.
+WITH_GAPS = ("any", "apart")
+# The class that "apart" makes. As text it equals NaN, so ``ignore_label=nan`` finds it.
+GAP_LABEL = "nan"
 _KINDS_WITH_IGNORANCE = ("rough", "possibilistic", "three_way")
 
 
@@ -61,6 +65,18 @@ def _rows_with_marks(data: Any, outlier_label: Any) -> Bools:
         marks = set(gap_marks(set(filter(is_hashable, rows.ravel())))) - {outlier_label}
         is_marked[:] = [any(isinstance(c, str) and c in marks for c in row) for row in rows]
     return is_marked
+
+
+def with_gaps_apart(partition: Partition, gaps: Bools) -> Partition:
+    """These objects get a label of their own."""
+    if not isinstance(partition, HardPartition):
+        raise InputError(
+            f"only gaps among labels can be set apart or ignored, and this is a {partition.kind} "
+            'partition; use missing="any", and a sample_weight of 0 for those rows'
+        )
+    names = tuple(dict.fromkeys([*partition.clusters, GAP_LABEL]))
+    codes = np.where(gaps, names.index(GAP_LABEL), partition.labels)
+    return HardPartition._from_parts(partition._checked_ids, names, codes=codes)
 
 
 def with_unknown(partition: Partition, gaps: Bools) -> Partition:

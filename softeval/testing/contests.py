@@ -9,7 +9,7 @@ from softeval.analysis.requests import Measure, Request, one_seed, parse_request
 from softeval.arrays import Bools, Floats, Ints
 from softeval.errors import InputError, check_flag, held_warnings
 from softeval.inputs.data import Data, as_data, is_precomputed
-from softeval.measures.door.admission import Case
+from softeval.measures.door.case import Case
 from softeval.partitions.base import Partition
 from softeval.partitions.fuzzy import FuzzyPartition
 from softeval.partitions.hard import HardPartition

@@ -12,7 +12,7 @@ from softeval.analysis.requests import one_seed, parse_request
 from softeval.arrays import Ints
 from softeval.errors import SoftevalWarning, check_choice, check_rng
 from softeval.inputs.data import as_data, is_precomputed
-from softeval.measures.door.admission import Case
+from softeval.measures.door.case import Case
 from softeval.partitions.base import Partition
 from softeval.partitions.hard import HardPartition
 from softeval.registry import VIEWS

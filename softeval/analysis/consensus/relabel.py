@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from softeval.inputs.alignment import aligned_forms
 from softeval.inputs.conversion import as_partition
+from softeval.measures.door.admission import Door
 from softeval.measures.matching_distance import best_places
 from softeval.partitions.base import Partition
 from softeval.partitions.checks.names import Names, unused_name
@@ -31,7 +31,8 @@ def relabel(partition: Any, to: Any, align: str | None = None) -> Partition:
     (('a', 'b'), array([0.9, 0.1]))
     """
     source = as_partition(partition)
-    target, form = aligned_forms(to, source, align)
+    pair = Door(to, align).admit(source).pair
+    target, form = pair.reference, pair.candidate
     names = target.clusters[: target.n_real_clusters]
     spare = _new_names(form.n_real_clusters - len(names), names)
     return with_clusters_at(source, best_places(target, form), (*names, *spare))

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from softeval.analysis.scoring.credible_sets import LEVELS, sizes_and_hits
-from softeval.inputs.alignment import aligned_forms
 from softeval.measures.calibration import BINS, matched
+from softeval.measures.door.admission import Door
 from softeval.statistics.bins import CalibrationBins
 
 if TYPE_CHECKING:
@@ -84,7 +84,8 @@ def calibration(
     """
     import pandas as pd
 
-    truth, form = aligned_forms(reference, candidate, align)
+    pair = Door(reference, align).admit(candidate).pair
+    truth, form = pair.reference, pair.candidate
     sums = CalibrationBins.of(truth, form, bins)
     found, counts = matched(sums), sums.counts.sum(axis=0)
     used = np.flatnonzero(counts)

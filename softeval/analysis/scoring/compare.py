@@ -23,7 +23,8 @@ from softeval.analysis.selection.soundness import unsound_cells
 from softeval.analysis.uncertainty.chance import Chance, chances, shuffles_of_option
 from softeval.errors import InputError, shown, warn
 from softeval.inputs.predictions import applied
-from softeval.measures.door.admission import Case, aligned_case, checked_data
+from softeval.measures.door.admission import Door, checked_data
+from softeval.measures.door.case import Case
 from softeval.measures.orthopartition.rough_rand import coverage
 from softeval.measures.sharing import sharing
 from softeval.partitions.base import Partition
@@ -208,7 +209,7 @@ def _cases(
     cases = {}
     for name, partition in partitions.items():
         with blaming(shown(name)):
-            cases[name] = aligned_case(truth, partition, seen[name], align)
+            cases[name] = Door(truth, align).admit(partition, seen[name])
     if needs_data and not are_same(footprint(data.values) for data in seen.values()):
         warn(f"an index cannot rank these candidates, since {NOT_COMPARABLE}")
     return partitions, cases

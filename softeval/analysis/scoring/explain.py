@@ -10,6 +10,7 @@ from softeval.analysis.scoring.matching import matches, names_index
 from softeval.errors import TooLargeError, check_choice
 from softeval.inputs import alignment
 from softeval.measures.counting import soft_table
+from softeval.measures.door.admission import Door
 from softeval.measures.pair_counting.by_object import disagreements
 from softeval.measures.pair_counting.correlation import shortfalls
 from softeval.partitions.base import Partition
@@ -28,7 +29,8 @@ class Explanation:
     def __init__(self, reference: Partition, candidate: Partition, measure: str) -> None:
         self._measure = measure
         self._partitions = reference, candidate
-        self._forms = alignment.aligned_forms(reference, candidate, "position")
+        pair = Door(reference, "position").admit(candidate).pair
+        self._forms = pair.reference, pair.candidate
 
     @cached_property
     def objects(self) -> pd.DataFrame:

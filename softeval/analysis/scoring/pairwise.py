@@ -17,7 +17,7 @@ from softeval.analysis.requests import (
     parse_request,
 )
 from softeval.errors import InputError, shown
-from softeval.inputs.alignment import aligned_forms
+from softeval.measures.door.admission import Door
 from softeval.measures.orthopartition.rough_rand import coverage
 from softeval.results import Estimate, value_of
 
@@ -119,10 +119,10 @@ def score_pairs(
                 row[other] = rows[other][name]
                 continue
             with blaming(f"{shown(name)} against {shown(other)}"):
-                forms = aligned_forms(reference, candidate, align)
-                row[other] = request.one_number("pairwise", *forms, seed)
+                case = Door(reference, align).admit(candidate)
+                row[other] = request.one_number("pairwise", case, seed)
             if request.is_on_lower_region:
-                coverages.setdefault(name, {})[other] = coverage(forms[1])
+                coverages.setdefault(name, {})[other] = coverage(case.candidate)
         rows[name] = row
     outliers = {name: n for name, p in named.items() if (n := outliers_of(p))}
     return Square(request, {name: p.kind for name, p in named.items()}, outliers, rows, coverages)

@@ -10,7 +10,8 @@ from softeval.analysis.requests import Measure, examined, one_seed, only_cell, p
 from softeval.arrays import Floats, Ints, segment_argmax
 from softeval.errors import InputError, shown
 from softeval.inputs.predictions import applied
-from softeval.measures.door.admission import Case, aligned_case
+from softeval.measures.door.admission import Door
+from softeval.measures.door.case import Case
 from softeval.partitions.credal import CredalPartition
 from softeval.partitions.regions import hardened
 from softeval.partitions.views import TIE
@@ -76,7 +77,7 @@ def tradeoff(
     reference, _ = applied(reference, X)
     candidate, X = applied(candidate, X, request.info.needs_data)
     truth = None if reference is None else examined("the reference", reference)
-    case = aligned_case(truth, examined("the candidate", candidate), X, align)
+    case = Door(truth, align).admit(examined("the candidate", candidate), X)
     confidence = confidences(case.candidate)
     levels = _levels(confidence)
     hard_truth = None if case.reference is None else hardened(case.reference).form()

@@ -19,7 +19,8 @@ from softeval.inputs.conversion import as_partition
 from softeval.inputs.data import as_data, is_precomputed
 from softeval.inputs.objects.models import count_rows, ids_of_rows
 from softeval.inputs.objects.pipelines import sees_pairs
-from softeval.measures.door.admission import Case, aligned_case
+from softeval.measures.door.admission import Door
+from softeval.measures.door.case import Case
 from softeval.measures.orthopartition.rough_rand import coverage
 from softeval.measures.sharing import sharing
 from softeval.options import check_options, parse_options
@@ -97,7 +98,7 @@ class Judge:
         # A stand-in for the fits shows whether the objects can be matched, and the data be read.
         stand_in = HardPartition(np.zeros(n_objects, dtype=np.int64), ids=ids_of_rows(trial.X))
         X = as_data(trial.X) if self.indices and not trial.may_transform else None
-        if (data := aligned_case(self._reference, stand_in, X, align).data) is not None:
+        if (data := Door(self._reference, align).admit(stand_in, X).data) is not None:
             for request in self.indices:
                 data.array(request.options)
 
@@ -121,7 +122,7 @@ class Judge:
         data = None if data is None else replace(data, doubted_columns=None)
         verdict.footprint = None if data is None else footprint(data.values)
         with held_warnings():  # those of the stand-in, again
-            case = aligned_case(self._reference, fit.partition, data, self._align)
+            case = Door(self._reference, self._align).admit(fit.partition, data)
         for text, criterion in self._criteria.items():
             with watched(self._seed % SEEDS) as troubles:
                 if isinstance(criterion, Subsets):
@@ -157,7 +158,4 @@ def _check(request: Request, trial: Trial, reference: Any) -> None:
             f"{request.info.name} needs features, and the estimator takes a precomputed X; use "
             "stability, or a measure such as fuzzy_silhouette:metric=precomputed"
         )
-    # On two objects, so that a bad option shows before any fit.
-    two = HardPartition([0, 1])._form
-    with held_warnings():
-        request.evaluate(two, two, 0, [[0, 1], [1, 0]])
+    request.trial()

@@ -9,7 +9,7 @@ from softeval.analysis.selection.held_out import check_usable_as_data, held_out_
 from softeval.analysis.selection.soundness import unsound_cells
 from softeval.errors import InputError, warn
 from softeval.inputs.data import is_precomputed
-from softeval.measures.door.admission import aligned_case
+from softeval.measures.door.admission import Door
 from softeval.results import value_of
 
 
@@ -30,7 +30,7 @@ class _Scorer:
         reference = y if info.n_partitions == 2 else None
         data = fit.data_for_indices(X) if info.needs_data else None
         # scikit-learn splits X and y alike, so the ids of a pandas index add nothing.
-        case = aligned_case(reference, fit.partition, data, "position")
+        case = Door(reference, "position").admit(fit.partition, data)
         cells = request.cells(case, self.seed)
         value = value_of(only_cell("a scorer", cells))
         for column, why in unsound_cells(request, cells, case.candidate, case.reference).items():

@@ -22,6 +22,7 @@ from softeval.compute.drawing import own_generator
 from softeval.errors import InputError, SoftevalError, check_count, check_share, warn
 from softeval.inputs.objects.models import count_rows
 from softeval.measures.counting import sums_of_smaller
+from softeval.measures.door.admission import Door
 from softeval.partitions.base import Partition
 from softeval.partitions.credal import CredalPartition
 from softeval.results import value_of
@@ -172,7 +173,8 @@ class Subsets(NamedTuple):
         numbers = np.full(1 + full.n_real_clusters, np.nan)
         with watched(seed) as troubles, one_thread():
             shared, refit = full._take(rows, None), trial.fit(seed, rows).partition._form
-            numbers[0] = value_of(self.request.one_number("stability", shared, refit, seed))
+            case = Door(shared).admit(refit)
+            numbers[0] = value_of(self.request.one_number("stability", case, seed))
             numbers[1:] = best_jaccards(shared, refit)
         return numbers, troubles
 

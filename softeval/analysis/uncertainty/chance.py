@@ -21,7 +21,8 @@ from softeval.arrays import Floats, Ints
 from softeval.compute.drawing import own_generator
 from softeval.errors import check_count
 from softeval.inputs.predictions import applied
-from softeval.measures.door.admission import Case, aligned_case
+from softeval.measures.door.admission import Door
+from softeval.measures.door.case import Case
 from softeval.results import Bounds, Estimate, as_estimate, value_of
 
 SHUFFLES = 999
@@ -107,7 +108,7 @@ def chance(
     n_shuffles = check_count("n_shuffles", n_shuffles, FEWEST_SHUFFLES)
     reference, _ = applied(reference, X)
     candidate, X = applied(candidate, X, request.info.needs_data)
-    case = aligned_case(reference, candidate, X, align)
+    case = Door(reference, align).admit(candidate, X)
     cells = request.cells(case, seed)
     only_cell("chance", cells)
     return chances([(request, cells)], case, seed, n_shuffles).popitem()[1]

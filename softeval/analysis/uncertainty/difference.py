@@ -21,7 +21,8 @@ from softeval.errors import InputError, check_count, check_share, held_warnings,
 from softeval.inputs.conversion import as_partition
 from softeval.inputs.data import as_data
 from softeval.inputs.predictions import applied
-from softeval.measures.door.admission import Case, aligned_case, checked_data
+from softeval.measures.door.admission import Door, checked_data
+from softeval.measures.door.case import Case
 from softeval.results import Estimate, as_estimate, value_of
 
 _FEWEST_OBJECTS = 4
@@ -151,14 +152,14 @@ def _aligned(
     ):
         raise InputError(f"an index cannot compare the candidates, since {NOT_COMPARABLE}")
     with blaming("the first candidate"):
-        one = aligned_case(truth, first, first_data, by)
+        one = Door(truth, by).admit(first, first_data)
     if truth is None or by == "common":
         # Without a reference, the first candidate sets the order.
         frame = one.candidate if one.reference is None else one.reference
         truth = first if truth is None and by != "common" else frame
     with blaming("the second candidate"):
-        other = aligned_case(truth, second, second_data, by)
+        other = Door(truth, by).admit(second, second_data)
     if other.candidate.n_objects < one.candidate.n_objects:
         with held_warnings():  # the objects that this drops were named just now
-            one = aligned_case(other.reference, one.candidate, one.data, by)
+            one = Door(other.reference, by).admit(one.candidate, one.data)
     return [case.take(None) for case in (one, other)]

@@ -6,7 +6,7 @@ from typing import Any
 from softeval.analysis.requests import Measure, Precision, one_seed, only_cell, request_and_data
 from softeval.errors import warn
 from softeval.inputs.predictions import applied
-from softeval.measures.door.admission import aligned_case
+from softeval.measures.door.admission import Door
 from softeval.results import Estimate, as_estimate
 
 
@@ -63,7 +63,7 @@ def estimate(
     if request.info.sampler is None and request.takes("confidence"):
         request = replace(request, options={"confidence": confidence, **request.options})
     cells = replace(request, precision=precision).cells(
-        aligned_case(reference, candidate, X, align), one_seed(rng)
+        Door(reference, align).admit(candidate, X), one_seed(rng)
     )
     found = as_estimate(only_cell("estimate", cells))
     reached = max(found.high - found.value, found.value - found.low)

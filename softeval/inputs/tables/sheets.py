@@ -9,6 +9,7 @@ import numpy as np
 
 from softeval.errors import InputError, TooLargeError
 from softeval.inputs.drafts import Source
+from softeval.inputs.missing import WITH_GAPS
 from softeval.inputs.tables.cells import GAP_WORDS, parse_column, protect, with_decimal_point
 from softeval.inputs.tables.columns import SAMPLE, Column, Table, names_of, table_of
 from softeval.inputs.tables.header_row import comment_as_header, is_header_by_count, with_whole_sets
@@ -93,7 +94,7 @@ def _table_below(
     top: Top, sample: list[Row], sheet: Sheet, options: Mapping[str, Any], source: Source
 ) -> Table:
     first_rows, width, names = sample[top.first :], top.width, top.names
-    keeps_empty = options.get("missing") == "any" and not _has_ids(top, first_rows)
+    keeps_empty = options.get("missing") in WITH_GAPS and not _has_ids(top, first_rows)
     body = partial(_body, sheet, first_rows[0].line, width, keeps_empty)
     source.place_of = lambda n: f"{sheet.unit} {next(islice(body(), n, None), first_rows[0]).line}"
     if width > SAMPLE and (table := _wide_table(body(), names)) is not None:

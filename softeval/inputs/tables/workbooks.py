@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from softeval.errors import InputError, shown, some
 from softeval.inputs.drafts import Source
+from softeval.inputs.missing import WITH_GAPS
 from softeval.inputs.objects.containers import could_hold, locate
 from softeval.inputs.tables.cells import UNSAVED
 from softeval.inputs.tables.sheets import Sheet, table_in
@@ -43,7 +44,7 @@ def table_in_book(book: Workbook, options: Mapping[str, Any], source: Source) ->
     source.notes["sheet"] = fitting[0]
     try:
         # Columns that the user picks are refused anyway if a value is missing.
-        if (name is None and "columns" not in options) or options.get("missing") == "any":
+        if (name is None and "columns" not in options) or options.get("missing") in WITH_GAPS:
             _refuse_unsaved_formulas(book.sheets[fitting[0]])
         return table_in(book.sheets[fitting[0]], options, source), name
     except InputError as error:

@@ -1,64 +1,145 @@
-"""A candidate with its reference and its data, all with the same objects in the same order."""
+"""The door: the one place that converts, aligns, and leaves out the objects that do not count."""
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from softeval.arrays import Ints
+from softeval.arrays import Floats, Ints
 from softeval.errors import InputError, check_choice
-from softeval.inputs.alignment import ALIGNMENTS, aligned_forms
+from softeval.inputs.alignment import ALIGNMENTS, matched_forms
 from softeval.inputs.conversion import as_partition
 from softeval.inputs.data import Data, as_data, matched_data
+from softeval.inputs.ignoring import has_label, read_with_label, without_class
+from softeval.inputs.weights import as_weights
+from softeval.measures.door.case import Case
 from softeval.partitions.base import Partition
-from softeval.partitions.credal import CredalPartition
 from softeval.partitions.ids import Ids
 
 _GIVE_IDS = "give X as a table with the same ids, or its file a column of them"
 
 
-class Case(NamedTuple):
-    """What any measure may read. The reference and the data may be missing."""
+class Door:
+    """Holds what all candidates share, converted once. Each candidate is then admitted once.
 
-    reference: CredalPartition | None
-    candidate: CredalPartition
-    data: Data | None = None
+    Without a reference, ``ignore_label`` is a label of the candidate, and weights without ids are
+    in the order of X, or else of the candidate.
+    """
 
-    def take(self, rows: Ints | None) -> "Case":
-        """The given objects (None for all), without ids."""
-        return Case(
-            None if self.reference is None else self.reference._take(rows, None),
-            self.candidate._take(rows, None),
-            None if self.data is None else self.data.take(rows),
+    def __init__(
+        self,
+        reference: Any,
+        align: str | None = None,
+        sample_weight: Any = None,
+        ignore_label: Hashable = None,
+    ) -> None:
+        if align is not None:
+            check_choice("align", align, ALIGNMENTS)
+        self.align, self._label = align, ignore_label
+        self._weights = None if sample_weight is None else as_weights(sample_weight)
+        self.reference = None if reference is None else self._labelled(reference, "the reference")
+
+    def read(self, candidate: Any) -> Partition:
+        """Convert a candidate. `admit` does so too, for a caller that needs only the case."""
+        if self.reference is None:
+            return self._labelled(candidate, "the partition")
+        return candidate if isinstance(candidate, Partition) else as_partition(candidate)
+
+    def admit(self, candidate: Any, X: Any = None) -> Case:
+        """The case that measures score. It is an error if too few objects count."""
+        case = self.admit_few(candidate, X)
+        if case is not None and (case.reference is None or case.has_a_pair):
+            return case
+        if case is not None and case.places is None:
+            raise InputError(
+                "there is only 1 object, and a comparison needs at least two objects; "
+                "give a row for each object (transpose=True if they are in columns)"
+            )
+        raise InputError(
+            f"{'no' if case is None else 'only 1'} object is left without those that have a "
+            "weight of 0 or the label to ignore; at least two objects must count"
         )
 
-    def shuffled(self, order: Ints) -> "Case":
-        """The candidate against the reference and the data of other objects."""
-        truth, data = self.reference, self.data
-        return Case(
-            None if truth is None else truth._take(order, truth._checked_ids),
-            self.candidate,
-            None if data is None else data.take(order, data.ids),
-        )
+    def admit_few(self, candidate: Any, X: Any = None) -> Case | None:
+        """`admit` for a batch, which may hold one object that counts, or none."""
+        partition, data = self.read(candidate), None if X is None else as_data(X)
+        case = _aligned(self.reference, partition, data, self.align)
+        if self._weights is None and self._label is None:
+            return case
+        weights = self._weights_for(case, partition, data)
+        if self._label is not None:
+            labelled = case.candidate if case.reference is None else case.reference
+            weights = np.where(has_label(labelled, self._label), 0.0, weights)
+        if not weights.any():
+            return None
+        if not weights.all():
+            case = _at(case, np.flatnonzero(weights))
+            weights = weights[case.places]
+        if self._label is not None and case.reference is not None:
+            case = replace(case, reference=without_class(case.reference, self._label))
+        elif self._label is not None:
+            case = replace(case, candidate=without_class(case.candidate, self._label))
+        return case if (weights == 1).all() else replace(case, weights=weights)
+
+    def _labelled(self, obj: Any, owner: str) -> Partition:
+        """The partition that holds the label to ignore."""
+        if self._label is None:
+            return obj if isinstance(obj, Partition) else as_partition(obj)
+        return read_with_label(obj, self._label, owner)
+
+    def _weights_for(self, case: Case, candidate: Partition, X: Data | None) -> Floats:
+        """A weight for each aligned object."""
+        weights, by = self._weights, self.align
+        if weights is None:
+            return np.ones(case.candidate.n_objects)
+        # The input that sets the order of the weights, and its ids after the alignment.
+        owner, given, aligned = "the reference", self.reference, case.reference
+        if given is None or aligned is None:
+            owner, given, aligned = "the partition", candidate, case.candidate
+        weights.check_shape(given._image_shape or candidate._image_shape, owner)
+        n_objects, ids, ids_now = given.n_objects, given._checked_ids, aligned._checked_ids
+        if self.reference is None and X is not None and X.ids is not None:
+            owner, n_objects, ids = "X", len(X), X.ids
+        named = ids_now or case.candidate._checked_ids or (None if X is None else X.ids)
+        if weights.ids is not None and named and by != "position":
+            return weights.by_id(named, by)
+        values = weights.by_position(n_objects, ids, owner, by)
+        rows = None if by == "position" else _moves(ids, ids_now)
+        return values if rows is None else values[rows]
 
 
-def aligned_case(reference: Any, candidate: Any, X: Any = None, by: str | None = None) -> Case:
+def _at(case: Case, rows: Ints) -> Case:
+    """Some of the objects, with their ids."""
+    forms = [
+        None if form is None else form._take(rows, form._checked_ids and form._checked_ids.at(rows))
+        for form in (case.reference, case.candidate)
+    ]
+    assert forms[1] is not None
+    data = None if case.data is None else case.data.take(rows, forms[1]._checked_ids)
+    return Case(forms[0], forms[1], data, places=rows)
+
+
+def _aligned(
+    reference: Partition | None, partition: Partition, given: Data | None, by: str | None
+) -> Case:
     """Match the objects as `align` does. X without ids must fit only one order of the objects."""
-    if by is not None:
-        check_choice("align", by, ALIGNMENTS)
-    partition, given, data = as_partition(candidate), None if X is None else as_data(X), None
+    data = None
     if given is not None:
         data, partition = matched_data(given, partition, by)
     truth, form = None, partition._form
     if reference is not None:
-        reference = as_partition(reference)
-        truth, form = aligned_forms(reference, partition, by)
+        truth, form = matched_forms(reference, partition, by)
     if given is None or data is None:
         return Case(truth, form)
     rows = None
-    if truth is not None and by != "position":
-        rows = _rows_after_alignment(given, partition._checked_ids, truth._checked_ids)
-        order = reference._checked_ids
+    if reference is not None and truth is not None and by != "position":
+        if partition._checked_ids is None and _moves(given.ids, truth._checked_ids) is not None:
+            raise InputError(
+                "X and the reference have other ids, or the same in another order, and the "
+                "candidate has none; give it ids, or put all three in one order"
+            )
+        rows, order = _moves(partition._checked_ids, truth._checked_ids), reference._checked_ids
         fits_reference = order is not None and not order.lack_an_order and len(order) == len(given)
         if rows is not None and given.ids is None and fits_reference:
             raise InputError(
@@ -71,24 +152,12 @@ def aligned_case(reference: Any, candidate: Any, X: Any = None, by: str | None =
     return Case(truth, form, data)
 
 
-def _rows_after_alignment(data: Data, own: Ids | None, aligned: Ids | None) -> Ints | None:
-    """Where the objects stood in the candidate, or None if they have not moved."""
-    if own is None:
-        if _differ(data.ids, aligned):
-            raise InputError(
-                "X and the reference have other ids, or the same in another order, and the "
-                "candidate has none; give it ids, or put all three in one order"
-            )
-        return None
-    return aligned.places_in(own) if aligned is not None and _differ(own, aligned) else None
-
-
 def checked_data(X: Any, candidates: Iterable[Partition], by: str | None) -> Data | None:
     """X, checked once for several candidates. Without ids it cannot be in the order of each."""
     data = None if X is None else as_data(X)
     if data is not None and data.ids is None and by != "position":
         named = [p._checked_ids for p in candidates if p._checked_ids is not None]
-        if any(_differ(named[0], ids) for ids in named[1:]):
+        if any(_moves(named[0], ids) is not None for ids in named[1:]):
             raise InputError(
                 "X has no ids, and the candidates do not list the same objects in the same order; "
                 + _GIVE_IDS
@@ -96,7 +165,9 @@ def checked_data(X: Any, candidates: Iterable[Partition], by: str | None) -> Dat
     return data
 
 
-def _differ(one: Ids | None, other: Ids | None) -> bool:
-    if one is None or other is None or one is other or one == other:
-        return False
-    return not np.array_equal(one.places_in(other), np.arange(len(other)))  # "1" matches 1
+def _moves(before: Ids | None, after: Ids | None) -> Ints | None:
+    """Where each object stood before, or None if none has moved or gone."""
+    if before is None or after is None or before is after or before == after:
+        return None
+    places = after.places_in(before)
+    return None if np.array_equal(places, np.arange(len(before))) else places  # "1" matches 1

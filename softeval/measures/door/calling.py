@@ -1,113 +1,133 @@
-"""What happens between a user's call and a measure's function: checks, alignment and regions."""
+"""Calling a measure's function on a case: its region, its weights, and the arguments it takes."""
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from softeval.errors import InputError, check_choice, held_warnings, warn
-from softeval.inputs.alignment import aligned_forms
-from softeval.inputs.conversion import as_partition
-from softeval.inputs.data import Data, matched_data
+from softeval.errors import InputError, TooLargeError, check_choice, held_warnings, warn
+from softeval.inputs.data import as_data, is_precomputed
 from softeval.inputs.predictions import applied
-from softeval.measures.sharing import shared
-from softeval.options import check_options, option_names
-from softeval.partitions.credal import CredalPartition
-from softeval.partitions.regions import REGIONS, Region, hardened, region_of
+from softeval.measures.door.admission import Door
+from softeval.measures.door.case import Case
+from softeval.measures.door.signatures import DOOR_OPTIONS, inputs_of
+from softeval.options import check_options
+from softeval.partitions.regions import REGIONS, Region
 from softeval.results import undefined
+from softeval.statistics.weights import rows_of_copies
 
+MAX_COPIES_WITH_DISTANCES = 20_000
 _STAND_IN_OBJECTS = 12
-_REGION = str | None
-
-# Two credal forms, one, or the data and one.
-Inputs = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
-class Door:
-    """The way into one measure."""
+class Caller:
+    """One measure's function, and how it is to be called."""
 
     name: str
     function: Callable[..., Any]
     sampler: Callable[..., Any] | None
     n_partitions: int
     needs_data: bool
+    takes_pair: bool
     default_region: str | None
 
-    @property
-    def n_inputs(self) -> int:
-        return self.n_partitions + self.needs_data
+    @cached_property
+    def reads_weights(self) -> bool:
+        return self.takes_pair or "sample_weight" in inspect.signature(self.function).parameters
 
     @cached_property
     def signature(self) -> inspect.Signature:
-        """The function's own, with ``region``."""
-        signature = inspect.signature(self.function)
-        own = dict(signature.parameters)
-        region = inspect.Parameter(
-            "region",
-            inspect.Parameter.KEYWORD_ONLY,
-            default=self.default_region,
-            annotation=_REGION,
-        )
-        # A measure that is made from another has that one's parameter.
-        if own.pop("region", region).annotation is not _REGION:
-            raise InputError(f"every measure gets region=, so {self.name} must rename its own")
-        parameters = sorted([*own.values(), region], key=lambda p: p.kind)
-        return signature.replace(parameters=parameters)
+        """That of the public function: its inputs, its own options, and the door's."""
+        inputs = [
+            inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=Any)
+            for name in inputs_of(self.n_partitions, self.needs_data)
+        ]
+        door = [
+            inspect.Parameter(
+                name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=self.default_region if name == "region" else None,
+                annotation=annotation,
+            )
+            for name, annotation in DOOR_OPTIONS.items()
+        ]
+        parameters = sorted([*inputs, *self._own_options, *door], key=lambda p: p.kind)
+        return inspect.signature(self.function).replace(parameters=parameters)
 
-    def measure(self, given: Inputs, args: tuple[Any, ...], options: dict[str, Any]) -> Any:
-        """The result for the user's partitions and options."""
-        inputs, region = self._checked(given, options)
-        within = inputs if region is None else _in_region(region, *inputs)
-        if within is not None:
+    @cached_property
+    def _own_options(self) -> list[inspect.Parameter]:
+        parameters = inspect.signature(self.function).parameters
+        # A measure that wraps another has all of the door's options, with the door's meaning.
+        if not DOOR_OPTIONS.keys() <= parameters.keys():
+            for name in DOOR_OPTIONS.keys() & parameters.keys() - {"sample_weight"}:
+                raise InputError(f"every measure gets {name}=, so {self.name} must rename its own")
+        n_given = 1 if self.takes_pair else self.n_partitions + self.needs_data
+        return [
+            p
+            for place, p in enumerate(parameters.values())
+            if p.name not in DOOR_OPTIONS and (place >= n_given or p.kind > p.POSITIONAL_OR_KEYWORD)
+        ]
+
+    def measure(
+        self, given: tuple[Any, ...], args: tuple[Any, ...], options: dict[str, Any]
+    ) -> Any:
+        """The result for the user's inputs and options."""
+        check_options(self.name, options, self.signature, skip=len(given))
+        ways = {name: options.pop(name, None) for name in DOOR_OPTIONS if name != "region"}
+        reference, candidate, X = None, given[-1], None
+        if self.needs_data:
+            candidate, X = applied(candidate, given[0], needs_data=True)
+            X = as_data(X)
+        elif self.n_partitions == 2 and (reference := given[0]) is None:
+            raise InputError(f"{self.name} needs a reference, not None")
+        return self.score(Door(reference, **ways).admit(candidate, X), options, args)
+
+    def score(self, case: Case, options: dict[str, Any], args: tuple[Any, ...] = ()) -> Any:
+        """The result for a case that has passed the door."""
+        region, options = self._region(options)
+        if (within := case.in_region(region)) is not None:
             return self._call(self.function, within, args, options)
         # A few objects show which fields the result has, and whether the options are valid.
         with held_warnings():
-            result = undefined(self._call(self.function, _stand_ins(inputs), args, options))
+            result = undefined(self._call(self.function, _stand_in(case), args, options))
         warn(f"{self.name} is NaN: the {region} region holds fewer than two objects")
         return result
 
-    def sample(self, given: Inputs, wanted: dict[str, Any], options: dict[str, Any]) -> Any:
+    def sample(self, case: Case, wanted: dict[str, Any], options: dict[str, Any]) -> Any:
         """What the sampler gives, or None where the measure itself is to be called."""
-        inputs, region = self._checked(given, options)
-        within = inputs if region is None else _in_region(region, *inputs)
-        if within is None or self.sampler is None:
+        region, options = self._region(options)
+        if self.sampler is None or (within := case.in_region(region)) is None:
             return None
         return self._call(self.sampler, within, (), self._defaults | wanted | options)
 
     @cached_property
     def _defaults(self) -> dict[str, Any]:
-        parameters = list(inspect.signature(self.function).parameters.values())[self.n_inputs :]
-        return {p.name: p.default for p in parameters if p.default is not p.empty}
+        return {p.name: p.default for p in self._own_options if p.default is not p.empty}
 
-    def _checked(self, given: Inputs, options: dict[str, Any]) -> tuple[Inputs, str | None]:
-        """The aligned inputs, and the region, which is taken out of the options."""
-        check_options(self.name, options, self.signature, skip=self.n_inputs)
-        region = options.pop("region", None)
+    def _region(self, options: dict[str, Any]) -> tuple[str | None, dict[str, Any]]:
+        """The region, and the other options."""
+        others = dict(options)
+        region = others.pop("region", None)
         region = self.default_region if region is None else region
         if region is not None:
             check_choice("region", region, REGIONS)
-        if self.n_partitions == 2:
-            return aligned_forms(*given), region
-        if not self.needs_data:
-            return (as_partition(given[0])._form,), region
-        candidate, X = applied(given[1], given[0], needs_data=True)
-        data, partition = matched_data(X, as_partition(candidate))
-        return (data, partition._form), region
+        return region, others
 
     def _call(
         self,
         function: Callable[..., Any],
-        inputs: Inputs,
+        case: Case,
         args: tuple[Any, ...],
         options: dict[str, Any],
     ) -> Any:
-        if self.needs_data:
-            by_position = zip(option_names(self.function, self.n_inputs), args, strict=False)
-            inputs = inputs[0].array(self._defaults | dict(by_position) | options), inputs[1]
+        by_position = zip((p.name for p in self._own_options), args, strict=False)
+        inputs, weights = self._inputs(case, self._defaults | dict(by_position) | options)
+        if weights is not None:
+            options = {**options, "sample_weight": weights}
         try:
             result = function(*inputs, *args, **options)
         except SystemError as error:
@@ -120,25 +140,31 @@ class Door:
             raise
         return float(result) if isinstance(result, np.number) else result
 
+    def _inputs(self, case: Case, options: dict[str, Any]) -> tuple[tuple[Any, ...], Any]:
+        """The function's first arguments, and the weights that it gets beside them."""
+        if self.takes_pair:
+            return (case.pair,), None
+        if self.n_partitions == 2:
+            pair = case.pair if self.reads_weights else case.pair.repeated(self.name)
+            return (pair.reference, pair.candidate), pair.weights
+        if case.weights is not None and not self.reads_weights:
+            rows = rows_of_copies(case.weights, self.name, case.candidate)
+            if is_precomputed(options) and len(rows) > max(
+                MAX_COPIES_WITH_DISTANCES, len(case.weights)
+            ):
+                raise TooLargeError(
+                    f"{self.name} repeats each object by its weight, which makes distances among "
+                    f"{len(rows):,} objects, over the limit of {MAX_COPIES_WITH_DISTANCES:,}; use "
+                    "smaller weights"
+                )
+            case = Case(None, case.candidate, case.data).take(rows)
+        if case.data is None or not self.needs_data:
+            return (case.candidate,), case.weights
+        return (case.data.array(options), case.candidate), case.weights
 
-@shared
-def _in_region(region: str, *inputs: Any) -> Inputs | None:
-    """The inputs for the objects of the candidate's region, or None if these are too few."""
-    found = region_of(inputs[-1], region)
-    if len(found.rows) < 2 and region == "lower":
-        return None
-    return _following(found, inputs[:-1])
 
-
-def _stand_ins(inputs: Inputs) -> Inputs:
-    candidate: CredalPartition = inputs[-1]
-    rows = np.arange(min(candidate.n_objects, _STAND_IN_OBJECTS))
+def _stand_in(case: Case) -> Case:
+    candidate = case.candidate
+    rows = np.arange(max(2, min(candidate.n_objects, _STAND_IN_OBJECTS))) % candidate.n_objects
     names = candidate.clusters[: candidate.n_real_clusters] or (0,)
-    return _following(Region(rows, rows % len(names), names), inputs[:-1])
-
-
-def _following(found: Region, others: Inputs) -> Inputs:
-    """The data or the hardened reference at the region's rows, and the region."""
-    rows = found.rows
-    taken = (x.take(rows) if isinstance(x, Data) else hardened(x).at(rows).form() for x in others)
-    return (*taken, found.form())
+    return replace(case, weights=None).following(Region(rows, rows % len(names), names))

@@ -1,17 +1,16 @@
-"""The door through which every measure, built in or not, becomes a public function."""
+"""How every measure, built in or not, becomes a public function with a record of its claims."""
 
 import functools
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from softeval.errors import InputError, check_choice, check_flag, shown
-from softeval.measures.door.calling import Door
+from softeval.measures.door.calling import Caller
+from softeval.measures.door.signatures import Decorator
 from softeval.partitions.regions import REGIONS
 from softeval.registry import MEASURES, VIEWS, MeasureInfo, summary_of
-
-R = TypeVar("R")
 
 
 def register_measure(
@@ -29,12 +28,15 @@ def register_measure(
     region: str | None = None,
     covered_only: bool = False,
     needs_data: bool = False,
+    takes_pair: bool = False,
     sampler: Callable[..., Any] | None = None,
-) -> Callable[[Callable[..., R]], Callable[..., R]]:
+) -> Decorator:
     """Register a function of two aligned credal forms as the measure ``name``.
 
-    The decorated function takes anything that `as_partition` takes. It also takes ``region=``, and
-    then gets the two hard partitions of that region.
+    The decorated function takes anything that `as_partition` takes. It also takes ``region=``,
+    ``align=``, ``sample_weight=`` and ``ignore_label=``, which are dealt with before the function
+    runs. A function reads weights if it has a parameter ``sample_weight=None``, or takes the pair.
+    Any other gets each object as often as its weight says, and fractions are refused.
 
     Parameters
     ----------
@@ -70,6 +72,9 @@ def register_measure(
         True, with ``n_partitions=1``, for a function of the data and a credal form. The data are
         a read-only float64 array with a finite row for each object of the form. If an option is
         "precomputed", they are square, and their columns follow the objects too.
+    takes_pair
+        True for a function of one `AlignedPair` in place of the two forms. It must heed the pair's
+        weights, and can share statistics with other measures.
     sampler
         How `estimate` finds the value. It gets the function's arguments, with every option by
         keyword, and also ``error``, ``confidence`` and a seed ``rng``. It returns an `Estimate`,
@@ -79,6 +84,8 @@ def register_measure(
         check_choice("region", region, REGIONS)
     if needs_data and n_partitions != 1:
         raise InputError("needs_data=True is for index(X, partition); give n_partitions=1 too")
+    if takes_pair and n_partitions != 2:
+        raise InputError("takes_pair=True is for a measure of two partitions")
     check_choice("view", view, VIEWS)
     if np.shape(bounds) != (2,) or not bounds[0] < bounds[1]:
         raise InputError(f"bounds={shown(bounds)} must be (least, greatest)")
@@ -90,21 +97,21 @@ def register_measure(
         descriptive if isinstance(descriptive, bool) else _names("descriptive", descriptive)
     )
 
-    def register(function: Callable[..., R]) -> Callable[..., R]:
-        door = Door(name, function, sampler, n_partitions, needs_data, region)
+    def register(function: Callable[..., Any]) -> Any:
+        caller = Caller(name, function, sampler, n_partitions, needs_data, takes_pair, region)
 
         def of_two(reference: Any, candidate: Any, *args: Any, **options: Any) -> Any:
-            return door.measure((reference, candidate), args, options)
+            return caller.measure((reference, candidate), args, options)
 
         def of_one(partition: Any, *args: Any, **options: Any) -> Any:
-            return door.measure((partition,), args, options)
+            return caller.measure((partition,), args, options)
 
         def of_data(X: Any, partition: Any, *args: Any, **options: Any) -> Any:
-            return door.measure((X, partition), args, options)
+            return caller.measure((X, partition), args, options)
 
         entry: Any = of_data if needs_data else of_two if n_partitions == 2 else of_one
-        measure: Callable[..., R] = functools.wraps(function)(entry)
-        entry.__signature__, entry._door = door.signature, door
+        measure: Any = functools.wraps(function)(entry)
+        measure.__signature__, measure._caller = caller.signature, caller
         info = MeasureInfo(
             name=name,
             function=measure,
@@ -121,6 +128,8 @@ def register_measure(
             region=region,
             covered_only=covered_only,
             needs_data=needs_data,
+            takes_pair=takes_pair,
+            reads_weights=caller.reads_weights,
             sampler=None if sampler is None else functools.partial(_sample, measure),
         )
         MEASURES.add(name, info)
@@ -135,6 +144,11 @@ def _names(option: str, names: Iterable[str]) -> frozenset[str]:
     return frozenset([names] if isinstance(names, str) else names)
 
 
-def _sample(measure: Any, *arguments: Any) -> Any:
+def caller_of(info: MeasureInfo) -> Caller:
     """Reached through the public function, since pickle can name that and not the one inside."""
-    return measure._door.sample(*arguments)
+    caller: Caller = vars(info.function)["_caller"]
+    return caller
+
+
+def _sample(measure: Any, *arguments: Any) -> Any:
+    return measure._caller.sample(*arguments)

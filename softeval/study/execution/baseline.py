@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from softeval.analysis.requests import Cells, Request
 from softeval.analysis.scoring.tradeoff import confidences, level_sizes
 from softeval.errors import held_warnings
-from softeval.measures.door.admission import Case
+from softeval.measures.door.case import Case
 from softeval.partitions.hard import HardPartition
 from softeval.partitions.regions import hardened
 from softeval.results import Estimate, as_estimate
@@ -37,7 +38,7 @@ def curve(request: Request, case: Case, seed: int, coverages: Iterable[float]) -
         codes[order[:size]] = labels[order[:size]]
         kept = HardPartition._from_parts(hard._checked_ids, hard.clusters, codes=codes)._form
         with held_warnings():  # a score that is undefined at a small coverage shows as such
-            return request.cells(case._replace(candidate=kept), seed)
+            return request.cells(replace(case, candidate=kept), seed)
 
     points: Cells = {}
     for coverage in coverages:

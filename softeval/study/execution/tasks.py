@@ -20,12 +20,12 @@ from softeval.analysis.selection.soundness import unsound_cells
 from softeval.arrays import Floats
 from softeval.cluster.base import Clusterer
 from softeval.errors import InputError, held_warnings
-from softeval.inputs.alignment import aligned_forms
 from softeval.inputs.conversion import as_partition
 from softeval.inputs.data import Data, as_data, matched_data
 from softeval.inputs.objects.models import is_model
 from softeval.inputs.objects.pipelines import data_seen, innermost, steps_of
-from softeval.measures.door.admission import Case
+from softeval.measures.door.admission import Door
+from softeval.measures.door.case import Case
 from softeval.partitions.base import Partition
 from softeval.study.execution.baseline import curve
 from softeval.study.execution.watching import LOG, Files
@@ -148,7 +148,8 @@ class Scoring:
         code = self.request.info.function.__module__
         with _recorded(code, self.seed) as outcome, _timed(outcome):
             candidate = self.candidate.harden() if self.harden else self.candidate
-            reference, candidate = aligned_forms(self.reference, candidate, self.align)
+            pair = Door(self.reference, self.align).admit(candidate).pair
+            reference, candidate = pair.reference, pair.candidate
             X = None
             if self.features is not None:
                 with held_warnings():  # the alignment has told of the objects that it dropped

@@ -5,14 +5,10 @@ import warnings
 from collections.abc import Collection, Mapping
 from typing import Any
 
-import numpy as np
-
 import softeval
 from softeval.analysis.requests import Request, blaming, parse_request
 from softeval.analysis.scoring.compare import DEFAULT_INDICES, DEFAULT_MEASURES
 from softeval.errors import InputError, shown
-from softeval.inputs.alignment import aligned_forms
-from softeval.inputs.data import Data
 from softeval.results import Estimate
 from softeval.study.spec.code.dependencies import digest_of_uses
 from softeval.study.spec.fields import Fields, distinct
@@ -120,13 +116,10 @@ def _is_renamed(measure: Record) -> bool:
 
 def _trial(request: Request) -> dict[str, bool]:
     """Try a measure's options on six objects. Gives its columns, and whether each has bounds."""
-    forms = aligned_forms([0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 1, 1])
-    # Distances, which also pass for features.
-    X = Data(np.abs(np.subtract.outer(np.arange(6.0), np.arange(6))))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            cells = request.evaluate(*forms, seed=0, X=X)
+            cells = request.trial()
         except Exception as error:
             # Without options there is no mistake to find: a plugin may just refuse such input.
             if isinstance(error, InputError) and (request.options or request.part):

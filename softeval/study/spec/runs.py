@@ -11,7 +11,7 @@ import numpy as np
 import softeval
 from softeval.analysis.requests import Request, blaming, examined
 from softeval.errors import InputError, shown
-from softeval.inputs.alignment import aligned_forms
+from softeval.measures.door.admission import Door
 from softeval.partitions.base import Partition
 from softeval.partitions.hard import HardPartition
 from softeval.study.spec.algorithms import Algorithm
@@ -124,5 +124,5 @@ def _read_saved(folder: Path, file: str, algorithm: Algorithm, reference: Partit
         )
     partition = examined(file, softeval.read(folder / file, **algorithm.options))
     with blaming(file):
-        aligned_forms(reference, partition, algorithm.align)
+        Door(reference, algorithm.align).admit(partition)
     return Given(partition)
