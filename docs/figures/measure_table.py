@@ -10,7 +10,7 @@ DOCS = Path(__file__).resolve().parent.parent
 PAGE = DOCS / "reference" / "all-measures.md"
 CONTESTS = DOCS / "appendix" / "contests.md"
 MARK = "<!-- From here on, figures/measure_table.py writes the page. -->\n"
-BETTER = {True: "higher", False: "lower", None: "neither"}
+ARROWS = {True: " ↑", False: " ↓", None: ""}
 LOST = json.loads((DOCS / "figures" / "contests.json").read_text(encoding="utf-8"))
 # The list of the contests gives each its number or letter.
 _ROWS = re.findall(r'^\| (\w+) \| `"(.+?)"`', CONTESTS.read_text(encoding="utf-8"), re.MULTILINE)
@@ -28,19 +28,13 @@ def losses(info: se.MeasureInfo) -> str:
     return "; ".join(texts)
 
 
-def direction(info: se.MeasureInfo) -> str:
-    parts = [part or "it" for part in LOST.get(info.name, ()) if info.is_descriptive(part)]
-    return BETTER[info.greater_is_better] + "".join(f"; {part} only describes" for part in parts)
-
-
 def table() -> str:
-    lines = ["| measure | range | better | loses | properties | view | cost |", "|---" * 7 + "|"]
+    lines = ["| measure | range | loses | cost |", "|---" * 4 + "|"]
     for info in map(se.measure_info, se.list_measures()):
         if info.function.__module__.startswith("softeval."):
-            span = "{:g} to {:g}".format(*info.bounds).replace("inf", "∞")
-            claims = ", ".join(sorted(info.properties)).replace("_", " ")
-            cells = f"`{info.name}`", span, direction(info), losses(info), claims, info.view
-            lines.append(f"| {' | '.join(cells)} | {info.cost} |")
+            name = f"`{info.name}`{ARROWS[info.greater_is_better]}"
+            span = "[{:g}, {:g}]".format(*info.bounds).replace("inf", "∞")
+            lines.append(f"| {name} | {span} | {losses(info)} | {info.cost} |")
     return "\n".join(lines) + "\n"
 
 

@@ -19,7 +19,7 @@ _MOST_BARS = 2000
 def memberships(partition: Any, ax: Axes | None = None, *, sort: bool = True) -> Axes:
     """Draw each object's memberships as a stacked bar.
 
-    Past 2,000 objects, a bar is the mean of a run of them.
+    Past 2,000 objects, a bar is the mean of several neighbouring ones.
 
     Parameters
     ----------
