@@ -9,8 +9,9 @@ from scipy import sparse
 from softeval.arrays import Sparse, column_sums, row_lengths, row_sums
 from softeval.errors import InputError, shown
 from softeval.inputs.drafts import Choices, Draft
-from softeval.inputs.missing import SECOND_MATRICES, plain_array, rows_with_gaps
-from softeval.inputs.tables.columns import SAMPLE, has_fractions, is_table
+from softeval.inputs.missing import SECOND_MATRICES, WITH_GAPS, rows_with_gaps
+from softeval.inputs.plain import SAMPLE, has_fractions, plain_array
+from softeval.inputs.tables.columns import is_table
 from softeval.partitions.checks.matrices import as_array, numeric_matrix, weight_matrix
 from softeval.partitions.checks.names import is_hashable
 from softeval.partitions.checks.row_sums import all_sum_to_one, sums_to_one
@@ -53,7 +54,7 @@ def are_sets(weights: Sparse) -> bool:
 
 
 def _refuse_odd_shape(ones: Sparse, is_dense: bool, names: Sequence[Any]) -> None:
-    """A 0/1 matrix may also be a mask, lie on its side, or hold runs' labels under their names."""
+    """Refuse a 0/1 matrix that may be a mask, be transposed, or hold the labels of several runs."""
     n, k = ones.shape
     is_on_its_side = k >= _SUSPICIOUSLY_WIDE * n and column_sums(ones).all()
     if is_on_its_side or (is_dense and not isinstance(names[0], str) and _may_be_a_mask(ones)):
@@ -97,10 +98,12 @@ def labels_in_one_row(data: Any, choices: Choices, notes: Mapping[str, str]) -> 
     """The only row, if it repeats whole numbers or words. MATLAB's vectors are often rows."""
     if isinstance(data, list) and len(data) == 1 and isinstance(data[0], list | np.ndarray):
         data = as_array(data, "the partition")
-    is_bare = notes.get("header") == "none" if is_table(data) else isinstance(data, np.ndarray)
-    others = choices._replace(stray_rows=None, outlier_label=None)
-    has_options = choices.all_ids is not None or others not in (Choices(), Choices("hard"))
-    if not is_bare or has_options or data.ndim != 2 or len(data) != 1 or data.shape[1] < 3:
+    is_bare = isinstance(data, np.ndarray) or (notes.get("header") == "none" and is_table(data))
+    if not is_bare or data.ndim != 2 or len(data) != 1 or data.shape[1] < 3:
+        return None
+    unset = (choices.layout, choices.all_ids, choices.transpose, choices.noise)
+    tells_layout = choices.picks_columns or any(option is not None for option in unset)
+    if tells_layout or choices.normalize or choices.has_focal or choices.kind not in (None, "hard"):
         return None
     row = np.asarray(data)[0]
     is_whole = row.dtype.kind in "iufOU" and not has_fractions(row)
@@ -108,7 +111,7 @@ def labels_in_one_row(data: Any, choices: Choices, notes: Mapping[str, str]) -> 
     return row if are_labels else None
 
 
-def oriented(draft: Draft, choices: Choices, allows_gaps: bool) -> Draft:
+def oriented(draft: Draft, choices: Choices) -> Draft:
     """The draft with a row for each object."""
     data = plain_array(draft.data)
     if choices.layout == "image" or (data.ndim != 2 and not choices.transpose):
@@ -116,16 +119,17 @@ def oriented(draft: Draft, choices: Choices, allows_gaps: bool) -> Draft:
     if choices.transpose and (data.ndim != 2 or {"focal", "noise"} & draft.arguments.keys()):
         raise InputError("transpose=True applies to a plain matrix only; leave it out")
     is_wide = choices.transpose is None and 0 < data.shape[0] < data.shape[1]
-    if choices.transpose or (is_wide and _lies_on_its_side(data, draft, choices, allows_gaps)):
+    if choices.transpose or (is_wide and _lies_on_its_side(data, draft, choices)):
         return _transposed(draft).noting(transposed="the objects are in columns")
     if draft.kind in (None, "fuzzy") and "columns" not in draft.notes and not choices.noise:
         _refuse_surplus_column(data, choices)
     return draft
 
 
-def _lies_on_its_side(data: Any, draft: Draft, choices: Choices, allows_gaps: bool) -> bool:
+def _lies_on_its_side(data: Any, draft: Draft, choices: Choices) -> bool:
     """Whether the columns sum to 1 and the rows do not. Where sums cannot tell, the user must."""
     if draft.is_bare and draft.kind in (None, "fuzzy"):
+        allows_gaps = choices.missing in WITH_GAPS
         complete = data[:, ~rows_with_gaps(plain_array(data.T))] if allows_gaps else data
         values = numeric_matrix(complete, "the partition").values
         if sums_to_one(values.T.tocsr()).all() and not sums_to_one(values).all():
@@ -154,7 +158,7 @@ def _transposed(draft: Draft) -> Draft:
 
 
 def _refuse_surplus_column(data: Any, choices: Choices) -> None:
-    """A table would lose such a column. A bare matrix has no header to show what it is."""
+    """Refuse a column beside the memberships, since no header shows that it can be left out."""
     is_floats = isinstance(data, np.ndarray) and data.dtype.kind == "f"
     if is_floats and len(data) > 2 and (surplus := surplus_columns(data[:SAMPLE])):
         others = "+".join(str(place) for place in range(data.shape[1]) if place != surplus[-1])

@@ -6,21 +6,23 @@ from typing import Any
 
 from softeval.errors import InputError, check_choice, check_flag, shown
 from softeval.inputs.conventions import guess_kind, labels_in_one_row, oriented
-from softeval.inputs.drafts import Choices, Draft, LabelChoices, Source
-from softeval.inputs.meanings import checked_columns, checked_labels, with_one_spelling
+from softeval.inputs.drafts import Choices, Draft, Source
+from softeval.inputs.label_columns import checked_columns
+from softeval.inputs.labels import checked_labels
 from softeval.inputs.missing import WITH_GAPS, with_gaps_apart, with_unknown, without_gaps
 from softeval.inputs.objects.dispatch import draft_of
 from softeval.inputs.objects.models import is_model, partition_of
+from softeval.inputs.plain import from_array, is_plain
+from softeval.inputs.spelling import with_one_spelling
 from softeval.inputs.tables.strays import without_summary_objects
 from softeval.options import check_options, option_names
 from softeval.partitions.base import Partition
 from softeval.partitions.checks.matrices import binary_pair
 from softeval.partitions.checks.names import check_ids
 from softeval.partitions.hard import HardPartition
-from softeval.partitions.ids import Ids
 from softeval.partitions.rough import RoughPartition
 from softeval.partitions.three_way import ThreeWayPartition
-from softeval.registry import KINDS, is_ours
+from softeval.registry import KINDS
 
 LAYOUTS = ("wide", "long", "communities", "image")
 _LAYOUT_OPTIONS = ("name", "columns", "layout", "transpose", "cluster_axis")
@@ -68,7 +70,7 @@ def as_partition(obj: Any, kind: str | None = None, X: Any = None, **options: An
     def read(data: Any) -> Partition:
         return interpret(data, kind, options, Source())
 
-    if is_model(obj):
+    if not is_plain(obj) and is_model(obj):
         return partition_of(obj, X, read, wants_labels=kind == "hard")
     if X is not None:
         raise InputError(f"X= is for a fitted model, not a {type(obj).__name__}; leave it out")
@@ -82,27 +84,26 @@ def stated(options: Mapping[str, Any]) -> dict[str, Any]:
 
 def interpret(obj: Any, kind: str | None, options: Mapping[str, Any], source: Source) -> Partition:
     """`as_partition` for data. What it decides on the way is entered in ``source.notes``."""
-    kind = None if kind is None else KINDS.get(kind).kind
-    options = stated(options)
-    labels = _take_label_choices(options)
+    options, notes = stated(options), source.notes
     if "cluster_axis" in options and getattr(obj, "ndim", 0) > 2:
         options.setdefault("layout", "image")
-    choices, notes = _take_choices(kind, options), source.notes
+    choices = _take_choices(None if kind is None else KINDS.get(kind).kind, options)
     if isinstance(obj, Partition):
         _refuse_options(obj, choices, options)
         return obj
     if (row := labels_in_one_row(obj, choices, notes)) is not None:
         obj, notes["transposed"] = row, "the labels are in one row"
-    draft = draft_of(obj, choices)
+    # A plain array is the partition's data. In anything else, they have to be found.
+    is_data = is_plain(obj) and not _states_layout(choices)
+    draft = from_array(obj, choices.kind) if is_data else draft_of(obj, choices)
     notes |= draft.notes
-    if draft.has_labelled_columns and "focal" not in draft.arguments and "clusters" not in options:
-        options.pop("outlier_label", None)  # it names a column here, and implies no hard labels
     try:
-        draft = oriented(_with_kind(draft, choices, options), choices, labels.missing in WITH_GAPS)
+        draft = oriented(_with_kind(draft, choices, options), choices)
         notes |= draft.notes
-        draft = without_summary_objects(draft, choices)
-        notes |= draft.notes
-        return _partition_of(draft, choices, labels, options, source)
+        if draft.arguments.get("ids") is not None:
+            draft = without_summary_objects(draft, choices)
+            notes |= draft.notes
+        return _partition_of(draft, choices, options, source)
     except InputError as error:
         if "part" in notes:
             error.args = (f"in {shown(notes['part'])}: {error}",)
@@ -112,27 +113,28 @@ def interpret(obj: Any, kind: str | None, options: Mapping[str, Any], source: So
 
 
 def _partition_of(
-    draft: Draft, choices: Choices, labels: LabelChoices, options: dict[str, Any], source: Source
+    draft: Draft, choices: Choices, options: dict[str, Any], source: Source
 ) -> Partition:
     """Build the partition, with gaps and labels taken as the user says or the conventions tell."""
     if draft.arguments.get("ids") is None and draft.ids_beside is not None:
         draft = draft.given(ids=draft.ids_beside)
-    if labels.has_no_outlier_label and not _marks_outliers(draft):
+    if choices.states_outliers and choices.outlier_label is None and not _marks_outliers(draft):
         draft = draft.given(outlier_label=None)
-    if labels.ignore_case:
-        draft = with_one_spelling(draft, preferred=labels.outlier_label)
-    # Labels that softeval wrote, or that the user lists, are what they say.
-    may_doubt = not draft.is_literal and "clusters" not in options
-    if may_doubt and draft.has_labelled_columns:
-        draft = checked_columns(draft, labels, choices.noise)
+    if choices.ignore_case:
+        draft = with_one_spelling(draft, preferred=choices.outlier_label)
     gaps = None
-    if labels.missing in WITH_GAPS:
-        draft, gaps = without_gaps(draft, labels.outlier_label)
-    partition = _build(KINDS.get(draft.kind or guess_kind(draft, choices)), draft, options)
+    if choices.missing in WITH_GAPS:
+        draft, gaps = without_gaps(draft, choices)
+    # Labels that softeval wrote, or that the user lists in clusters=, raise no doubt.
+    may_doubt = not draft.is_literal and "clusters" not in options
+    given = _for_the_class(draft, choices, options)
+    if may_doubt and draft.has_labelled_columns:
+        draft = checked_columns(draft, choices)
+    partition = _build(KINDS.get(draft.kind or guess_kind(draft, choices)), draft, given)
     if may_doubt and isinstance(partition, HardPartition):
-        finds_outliers = "outlier_label" not in options.keys() | draft.arguments.keys()
-        partition = checked_labels(partition, labels, finds_outliers, source.may_be_ours)
-    if gaps is not None and gaps.any() and labels.missing == "apart":
+        finds_outliers = not choices.states_outliers and "outlier_label" not in draft.arguments
+        partition = checked_labels(partition, choices, finds_outliers, source.may_be_ours)
+    if gaps is not None and gaps.any() and choices.missing == "apart":
         source.notes["missing"] = f"{gaps.sum()} objects have no label"
         partition = with_gaps_apart(partition, gaps)
     elif gaps is not None and gaps.any():
@@ -148,27 +150,23 @@ def _marks_outliers(draft: Draft) -> bool:
     return isinstance(draft.arguments.get("outlier_label"), str)
 
 
+def _states_layout(choices: Choices) -> bool:
+    return any(getattr(choices, name) is not None for name in (*_LAYOUT_OPTIONS, "id_column"))
+
+
 def _refuse_options(partition: Partition, choices: Choices, options: Mapping[str, Any]) -> None:
-    has_layout = any(getattr(choices, name) is not None for name in (*_LAYOUT_OPTIONS, "id_column"))
-    if options or has_layout or choices.kind not in (None, partition.kind):
+    has_options = options or _states_layout(choices) or choices.outlier_label is not None
+    if has_options or choices.kind not in (None, partition.kind):
         raise InputError(
             f"this is a {partition.kind} partition already, so kind= and options do not apply; "
             "convert it with to_credal(), normalized() or harden()"
         )
 
 
-def _take_label_choices(options: dict[str, Any]) -> LabelChoices:
-    """The options that say what labels mean. Those that no kind takes leave ``options``."""
-    missing, ignore_case = options.pop("missing", "error"), options.pop("ignore_case", None)
-    check_choice("missing", missing, ("error", *WITH_GAPS, "label"))
-    check_flag("ignore_case", ignore_case or False)
-    if has_none := "outlier_label" in options and options["outlier_label"] is None:
-        del options["outlier_label"]
-    return LabelChoices(missing, ignore_case, options.get("outlier_label"), has_none)
-
-
 def _take_choices(kind: str | None, options: dict[str, Any]) -> Choices:
-    """Move the options that no kind takes out of ``options``."""
+    """Check the options that say how to read. Those that stay in ``options`` are the kind's."""
+    check_choice("missing", options.get("missing", "error"), ("error", *WITH_GAPS, "label"))
+    check_flag("ignore_case", options.get("ignore_case", False))
     check_flag("transpose", options.get("transpose", False))
     check_choice("layout", options.get("layout", "wide"), LAYOUTS)
     if "cluster_axis" in options and options.get("layout") != "image":
@@ -182,9 +180,21 @@ def _take_choices(kind: str | None, options: dict[str, Any]) -> Choices:
         normalize=options.get("normalize") is True,
         has_focal="focal" in options,
         stray_rows=options.pop("stray_rows", None),
-        outlier_label=options.get("outlier_label"),
+        missing=options.pop("missing", "error"),
+        ignore_case=options.pop("ignore_case", None),
+        states_outliers="outlier_label" in options,
+        outlier_label=options.pop("outlier_label", None),
         **{name: options.pop(name, None) for name in _LAYOUT_OPTIONS},
     )
+
+
+def _for_the_class(draft: Draft, choices: Choices, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The user's options for the kind's class."""
+    # Where each label has a column, `checked_columns` applies outlier_label.
+    is_column = draft.has_labelled_columns and "focal" not in draft.arguments
+    if choices.outlier_label is None or (is_column and "clusters" not in options):
+        return dict(options)
+    return {**options, "outlier_label": choices.outlier_label}
 
 
 def _with_kind(draft: Draft, choices: Choices, options: Mapping[str, Any]) -> Draft:
@@ -192,7 +202,8 @@ def _with_kind(draft: Draft, choices: Choices, options: Mapping[str, Any]) -> Dr
     if choices.kind is not None and draft.kind not in (None, choices.kind):
         found = f"a {draft.kind} partition"
         raise InputError(f"the data are laid out as {found}, not kind={choices.kind!r}")
-    given = {name for name, value in options.items() if value is not False}
+    arguments = _for_the_class(draft, choices, options)
+    given = {name for name, value in arguments.items() if value is not False}
     implied = (kind for kind, names in _OPTIONS_OF_KIND.items() if given.intersection(names))
     kind = choices.kind or draft.kind or next(implied, None)
     return draft._replace(kind=kind, is_bare=draft.kind is None)
@@ -203,8 +214,6 @@ def _build(cls: type[Partition], draft: Draft, options: dict[str, Any]) -> Parti
     accepted, implied = option_names(cls, skip=1), draft.arguments
     ids = implied["all_ids"] if "all_ids" in implied else options.get("ids", implied.get("ids"))
     ids = None if ids is False else ids
-    if isinstance(ids, Ids) and not is_ours(cls):
-        ids = tuple(ids)  # a plugin may keep what it is given
     # An option that is False, such as noise=False, may be given for a kind that lacks it.
     options = {k: v for k, v in options.items() if k != "ids" and (v is not False or k in accepted)}
     check_options(f"the kind {cls.kind}", options, cls, skip=1)
@@ -225,7 +234,8 @@ def _build(cls: type[Partition], draft: Draft, options: dict[str, Any]) -> Parti
     arguments |= options
     _refuse_missing_parts(cls.kind, arguments)
     partition: Partition = build(draft.data, **arguments)
-    if ids is not None and "ids" not in accepted:  # a plugin that knows nothing of ids
+    # A kind's class may take no ids, or keep them unchecked.
+    if ids is not None and ("ids" not in accepted or vars(partition).get("ids") is ids):
         checked = check_ids(ids, partition.n_objects)
         vars(partition).update(ids=tuple(checked or ()), _checked_ids=checked)
     return partition

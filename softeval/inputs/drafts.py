@@ -17,11 +17,12 @@ class Draft(NamedTuple):
     notes: Mapping[str, str] = MappingProxyType({})
     # Ids that were kept apart from the data, and so are not transposed with them.
     ids_beside: Any = None
-    # Whether nothing but the user's options and the conventions tell the kind.
+    # Whether the input does not tell its kind, so that the user or the conventions must.
     is_bare: bool = False
-    # Whether softeval wrote these labels, so that each is what it says.
+    # Whether softeval wrote these labels, so that -1 or ? is a label like any other.
     is_literal: bool = False
-    # Whether the data are sparse with a column for each label that the objects' cells name.
+    # Whether the data are a sparse matrix with a column for each label, made from a long table or
+    # from a set or dict for each object.
     has_labelled_columns: bool = False
     # The sides of the picture, if the objects are pixels.
     image_shape: tuple[int, ...] = ()
@@ -34,8 +35,9 @@ class Draft(NamedTuple):
 
 
 class Choices(NamedTuple):
-    """The user's options, as far as they decide which part of the input is the partition."""
+    """The user's options, as far as they decide how the input is read."""
 
+    # Which part of the input is the partition, and how it is laid out.
     kind: str | None = None
     name: Any = None
     columns: Any = None
@@ -49,21 +51,26 @@ class Choices(NamedTuple):
     normalize: bool = False
     has_focal: bool = False
     stray_rows: str | None = None
+
+    # What a label or a gap means.
+    missing: str = "error"
+    ignore_case: bool | None = None
     outlier_label: Any = None
+    # Whether the user gave ``outlier_label=``. If that is None, -1 is a cluster.
+    states_outliers: bool = False
 
     @property
     def picks_columns(self) -> bool:
         return any(option is not None for option in (self.name, self.columns, self.id_column))
 
+    @property
+    def has_noise_column(self) -> bool:
+        return not isinstance(self.noise, bool | None)
 
-class LabelChoices(NamedTuple):
-    """The user's options, as far as they decide what a label or a gap means."""
-
-    missing: str
-    ignore_case: bool | None
-    outlier_label: Any
-    # Whether the user gave ``outlier_label=None``, which makes -1 a cluster.
-    has_no_outlier_label: bool
+    @property
+    def label_of_outliers(self) -> Any:
+        """The label that the user gives to outliers, by ``noise=`` or by ``outlier_label=``."""
+        return self.noise if self.has_noise_column else self.outlier_label
 
 
 @dataclass

@@ -1,15 +1,17 @@
-"""Labels that may name no cluster: -1 for outliers, and marks such as ? for a missing value.
+"""Labels in doubt: two spellings of one label, marks such as ? for a gap, and -1 for outliers.
 
 Each check takes the one reading that fits, or raises an error with the option for each reading.
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Hashable
 from typing import Any
 
 import numpy as np
 
 from softeval.errors import InputError, shown
+from softeval.inputs.drafts import Choices
 from softeval.inputs.tables.cells import SPREADSHEET_ERRORS, looks_numeric
 from softeval.partitions.checks.names import name_key, row_name
 from softeval.partitions.hard import HardPartition
@@ -19,22 +21,72 @@ _GAP_MARK = re.compile(r"\?*|[-\u2013\u2014]+|na|NA|(?i:n\.a\.|#?n/a|<na>|nan|nu
 _GAP_MARKS_AMONG_NUMBERS = frozenset([".", "none", "None", "NONE"])
 _CLUSTER_NUMBER = re.compile(r"\d{1,18}(?:\.0)?", re.ASCII)
 # As a number, as text, and as typesetters and spreadsheets write it.
-_MINUS_ONES = frozenset([-1, "-1", "-1.0", "\u22121", "\u20131", "(1)", "1-"])
+_MINUS_ONES = frozenset([-1, "-1", b"-1", "-1.0", b"-1.0", "\u22121", "\u20131", "(1)", "1-"])
+# Terminal colours, HTML tags and Markdown's bold type, which come along with pasted text.
+_MARKUP = re.compile(r"\x1b\[[\d;]*m|</?[a-z]+>|&nbsp;|\*\*")
 
 # The first row that has a label, for an error to point at.
 RowOf = Callable[[Hashable], int]
 
 
-def gap_marks(labels: Collection[Hashable]) -> list[str]:
+def checked_labels(
+    partition: HardPartition, choices: Choices, finds_outliers: bool, may_be_ours: bool
+) -> HardPartition:
+    """Refuse labels that are in doubt. With ``finds_outliers``, -1 may mark outliers."""
+    names = partition.clusters
+
+    def row_of(label: Hashable) -> int:
+        return int(np.argmax(partition.labels == names.index(label)))
+
+    if choices.ignore_case is None:
+        refuse_twins(names, choices.outlier_label)
+    if choices.missing == "error":
+        refuse_gap_marks(names, row_of, partition._checked_ids)
+    if not finds_outliers:
+        return partition
+    return _as_outliers(partition, outlier_labels(names, row_of, may_be_ours))
+
+
+def spelling_key(label: str | bytes | int) -> str:
+    """The label without what slips change: case, spaces, unseen characters, markup, or a .0."""
+    text = _MARKUP.sub("", name_key(label))
+    if not text.isascii():
+        visible = (c for c in text if unicodedata.category(c) != "Cf")
+        text = unicodedata.normalize("NFKC", "".join(visible))
+    key = " ".join(text.casefold().split()).removesuffix(".")
+    return key.partition(".")[0] if re.fullmatch(r"-?\d+\.0+", key) else key
+
+
+def refuse_twins(labels: Collection[Hashable], outlier_label: Hashable) -> None:
+    """Refuse two labels with one `spelling_key`, or one that misspells ``outlier_label``."""
+    if outlier_label is not None and name_key(outlier_label) not in map(name_key, labels):
+        labels = [*labels, outlier_label]
+    if not any(isinstance(label, str | bytes) for label in labels):
+        return
+    seen: dict[str, Hashable] = {}
+    for name in (label for label in labels if isinstance(label, str | bytes | int)):
+        twin = seen.setdefault(spelling_key(name), name)
+        if twin != name and not _are_two_letters(name_key(twin), name_key(name)):
+            way_out = "ignore_case=true joins them, and ignore_case=false keeps them apart"
+            raise InputError(f"{shown(twin)} and {shown(name)} may be one label; {way_out}")
+
+
+def _are_two_letters(one: str, other: str) -> bool:
+    """Where each cluster is named by a letter, a and A may well be two of them."""
+    return one != other and all(len(text) == 1 and text.isalpha() for text in (one, other))
+
+
+def gap_marks(labels: Collection[Hashable]) -> list[Hashable]:
     """Those of the distinct labels that people write for a missing value."""
-    words = {label.strip() for label in labels if isinstance(label, str)}
+    texts = {label: name_key(label).strip() for label in labels if isinstance(label, str | bytes)}
+    words = set(texts.values())
     marks = set(filter(_GAP_MARK.fullmatch, words)) | (words & SPREADSHEET_ERRORS)
     if "+" in words:
         marks.discard("-")
     doubtful = words & _GAP_MARKS_AMONG_NUMBERS
     if doubtful and all(map(looks_numeric, words - marks - doubtful)):
         marks |= doubtful
-    found = sorted(label for label in labels if isinstance(label, str) and label.strip() in marks)
+    found: list[Hashable] = sorted((k for k, text in texts.items() if text in marks), key=name_key)
     return found if len(found) < len(labels) else []
 
 
@@ -76,7 +128,7 @@ def outlier_labels(
     return found if starts_at_0 else []
 
 
-def as_outliers(partition: HardPartition, labels: Collection[Hashable]) -> HardPartition:
+def _as_outliers(partition: HardPartition, labels: Collection[Hashable]) -> HardPartition:
     """A partition without outliers, with these of its clusters turned into them."""
     if not labels:
         return partition

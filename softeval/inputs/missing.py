@@ -1,5 +1,6 @@
 """Objects without a value: ``missing="any"`` puts them in any cluster, "apart" in their own."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,11 @@ from scipy import sparse
 
 from softeval.arrays import Bools, Sparse, append_column, compress, entry_rows, one_hot, with_data
 from softeval.errors import InputError, TooLargeError
-from softeval.inputs.drafts import Draft
+from softeval.inputs.drafts import Choices, Draft
 from softeval.inputs.labels import gap_marks
+from softeval.inputs.plain import plain_array
 from softeval.partitions.base import MAX_DENSE_ENTRIES, Partition, StoredPartition
-from softeval.partitions.checks.matrices import as_array
-from softeval.partitions.checks.names import is_hashable
+from softeval.partitions.checks.names import is_hashable, name_key
 from softeval.partitions.credal import CredalPartition
 from softeval.partitions.hard import HardPartition
 from softeval.partitions.rough import RoughPartition
@@ -34,37 +35,51 @@ def rows_with_gaps(data: Any) -> Bools:
     return np.asarray(np.asarray(pd.isna(data)).any(axis=tuple(range(1, data.ndim))))
 
 
-def plain_array(data: Any) -> Any:
-    """An array, sparse or dense, that can be indexed by rows."""
-    if sparse.issparse(data):
-        return sparse.csr_array(data)
-    is_array = hasattr(data, "ndim") and not hasattr(data, "iloc") and not hasattr(data, "mask")
-    return data if is_array else as_array(data, "the partition")
-
-
-def without_gaps(draft: Draft, outlier_label: Any) -> tuple[Draft, Bools]:
-    """The draft with a complete row in place of each other one, and which rows those are."""
-    data = plain_array(draft.data)
+def without_gaps(draft: Draft, choices: Choices) -> tuple[Draft, Bools]:
+    """The draft in which a complete row stands in for each one with a gap, and which rows do."""
+    draft = draft._replace(data=plain_array(draft.data))
     others = {n: plain_array(draft.arguments[n]) for n in SECOND_MATRICES if n in draft.arguments}
-    others = {name: matrix for name, matrix in others.items() if matrix.shape == data.shape}
-    gaps = np.any([rows_with_gaps(matrix) for matrix in (data, *others.values())], axis=0)
-    if not draft.is_literal:
-        gaps |= _rows_with_marks(data, outlier_label)
+    others = {name: matrix for name, matrix in others.items() if matrix.shape == draft.data.shape}
+    gaps = np.any([rows_with_gaps(matrix) for matrix in (draft.data, *others.values())], axis=0)
+    if marks := _marks_in(draft, choices):
+        gaps |= _rows_with_labels(draft, marks)
+        draft = without_columns(draft, marks) if draft.has_labelled_columns else draft
     if gaps.all():
         raise InputError("every object has a missing value, so there are no clusters to be in")
     rows = np.where(gaps, np.argmin(gaps), np.arange(len(gaps)))
     filled = {name: matrix[rows] for name, matrix in others.items()}
-    return draft._replace(data=data[rows]).given(**filled), gaps
+    return draft._replace(data=draft.data[rows]).given(**filled), gaps
 
 
-def _rows_with_marks(data: Any, outlier_label: Any) -> Bools:
-    """Which rows have a mark for a gap, such as ?, that the user does not give to outliers."""
-    is_marked = np.zeros(data.shape[0], dtype=bool)
-    if data.dtype.kind in "OU":
-        rows = np.asarray(data, dtype=object).reshape(len(is_marked), -1)
-        marks = set(gap_marks(set(filter(is_hashable, rows.ravel())))) - {outlier_label}
-        is_marked[:] = [any(isinstance(c, str) and c in marks for c in row) for row in rows]
-    return is_marked
+def _marks_in(draft: Draft, choices: Choices) -> list[Hashable]:
+    """The labels that mark a gap, such as ?, unless they are those of the outliers."""
+    if draft.is_literal:
+        return []
+    if draft.has_labelled_columns:
+        labels = set() if "focal" in draft.arguments else set(draft.arguments["clusters"])
+    elif draft.data.dtype.kind in "OUS":
+        labels = set(filter(is_hashable, np.asarray(draft.data, dtype=object).ravel()))
+    else:
+        return []
+    named = (choices.label_of_outliers, draft.arguments.get("outlier_label"))
+    taken = {name_key(label) for label in named if label is not None}
+    return gap_marks([label for label in labels if name_key(label) not in taken])
+
+
+def _rows_with_labels(draft: Draft, labels: list[Hashable]) -> Bools:
+    data = draft.data
+    if draft.has_labelled_columns:
+        columns = [draft.arguments["clusters"].index(label) for label in labels]
+        return np.bincount(data[:, columns].nonzero()[0], minlength=data.shape[0]) > 0
+    rows = np.asarray(data, dtype=object).reshape(len(data), -1)
+    return np.array([any(isinstance(c, str | bytes) and c in labels for c in row) for row in rows])
+
+
+def without_columns(draft: Draft, labels: list[Any]) -> Draft:
+    """A draft with a column for each label, less those of these labels."""
+    names = draft.arguments["clusters"]
+    kept = [place for place, name in enumerate(names) if name not in labels]
+    return draft._replace(data=draft.data[:, kept]).given(clusters=[names[place] for place in kept])
 
 
 def with_gaps_apart(partition: Partition, gaps: Bools) -> Partition:

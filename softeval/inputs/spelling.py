@@ -1,41 +1,44 @@
-"""Labels that differ only as slips do: in case, spaces, unseen characters, markup, or a .0."""
+"""Joining the spellings of one label, as ``ignore_case=True`` asks."""
 
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
-from softeval.errors import InputError, shown
+import numpy as np
 
-# Terminal colours, HTML tags and Markdown's bold type, which come along with pasted text.
-_MARKUP = re.compile(r"\x1b\[[\d;]*m|</?[a-z]+>|&nbsp;|\*\*")
+from softeval.inputs.drafts import Draft
+from softeval.inputs.label_columns import with_columns_renamed
+from softeval.inputs.labels import spelling_key
+from softeval.partitions.checks.labels import one_column
 
-
-def _key(text: str) -> str:
-    text = _MARKUP.sub("", text)
-    if not text.isascii():
-        visible = (c for c in text if unicodedata.category(c) != "Cf")
-        text = unicodedata.normalize("NFKC", "".join(visible))
-    key = " ".join(text.casefold().split()).removesuffix(".")
-    return key.partition(".")[0] if re.fullmatch(r"-?\d+\.0+", key) else key
+_SPELLED = str | bytes | int
 
 
-def refuse_twins(labels: Collection[Hashable]) -> None:
-    """Single letters are left alone: a and A may well be two of fifty names."""
-    if not any(isinstance(label, str) for label in labels):
-        return
-    seen: dict[str, str | int] = {}
-    for name in (label for label in labels if isinstance(label, str | int)):
-        twin = seen.setdefault(_key(str(name)), name)
-        if twin != name and not all(len(t) == 1 and t.isalpha() for t in (str(twin), str(name))):
-            way_out = "ignore_case=true joins them, and ignore_case=false keeps them apart"
-            raise InputError(f"{shown(twin)} and {shown(name)} may be one label; {way_out}")
+def with_one_spelling(draft: Draft, preferred: Any) -> Draft:
+    """The draft in which labels such as Oak and oak are one."""
+    data = draft.data
+    if draft.has_labelled_columns:
+        names = draft.arguments["clusters"]
+        spelling = _usual_spellings(names, preferred)
+        if "focal" in draft.arguments:
+            focal = [{spelling.get(m, m) for m in members} for members in draft.arguments["focal"]]
+            clusters = dict.fromkeys(spelling.get(name, name) for name in names)
+            return draft.given(focal=focal, clusters=list(clusters))
+        return with_columns_renamed(draft, [spelling.get(name, name) for name in names])
+    if data.dtype.kind not in "OUS" or data.size != len(data):
+        return draft
+    labels = np.asarray(data, dtype=object).ravel()
+    marker = draft.arguments.get("outlier_label")  # a reader made it up, so it is no twin
+    is_label = np.array([isinstance(label, _SPELLED) and label != marker for label in labels])
+    spelling = _usual_spellings(labels[is_label], preferred)
+    spelled = labels.copy()
+    spelled[is_label] = one_column([spelling[label] for label in labels[is_label]])
+    return draft._replace(data=spelled.reshape(data.shape))
 
 
-def usual_spellings(labels: Iterable[Hashable], preferred: Hashable) -> dict[Any, Any]:
+def _usual_spellings(labels: Iterable[Hashable], preferred: Hashable) -> dict[Any, Any]:
     """For each word or whole number, the ``preferred`` or else the commonest of its spellings."""
-    counts = Counter(label for label in labels if isinstance(label, str | int))
-    usual: dict[str, Any] = {_key(str(label)): label for label, _ in counts.most_common()[::-1]}
-    usual |= {_key(preferred): preferred} if isinstance(preferred, str) else {}
-    return {label: usual[_key(str(label))] for label in counts}
+    counts = Counter(label for label in labels if isinstance(label, _SPELLED))
+    usual = {spelling_key(label): label for label, _ in counts.most_common()[::-1]}
+    usual |= {spelling_key(preferred): preferred} if isinstance(preferred, str | bytes) else {}
+    return {label: usual[spelling_key(label)] for label in counts}

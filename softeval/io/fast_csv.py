@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from softeval.inputs.plain import has_fractions
 from softeval.inputs.tables.cells import MISSING, parse_column
-from softeval.inputs.tables.columns import has_fractions
 from softeval.inputs.tables.titles import Row
 from softeval.io.text import SPACES, count, is_comment, stream_of
 

@@ -456,3 +456,26 @@ def test_ids_may_name_objects_in_no_community(communities, expected):
         assert (found.ids, found.memberships().tolist()) == (tuple("dcba"), expected)
     with pytest.raises(se.InputError, match="lacks 'd'"):
         se.as_partition(communities, ids=list("abcxy"))
+
+
+def test_a_missing_row_is_not_lost_with_the_column_of_the_outliers():
+    sets = {"a": {-1}, "b": None, "c": {0}, "d": {0, 1}}
+    with pytest.raises(se.InputError, match=r"id 'b'.*missing"):
+        se.as_partition(sets)
+    assert se.as_partition(sets, missing="any").upper.tolist() == [[0, 0], [1, 1], [1, 0], [1, 1]]
+
+
+def test_a_mark_that_is_refused_is_a_gap_where_gaps_are_allowed():
+    labels = ["1", "2", ".", "noise"]
+    with pytest.raises(se.InputError, match='missing="any"'):
+        se.as_partition(labels, outlier_label="noise")
+    found = se.as_partition(labels, outlier_label="noise", missing="any")
+    assert found.upper.tolist() == [[1, 0], [0, 1], [1, 1], [0, 0]]
+
+
+@pytest.mark.parametrize("header", ["label,outlier", "Label,Outlier"])
+def test_naming_the_labels_keeps_the_marks_of_outliers(header, tmp_path):
+    (path := tmp_path / "marked.csv").write_text(f"{header}\na,0\nb,0\na,1\n")
+    assert (
+        se.read(path).labels.tolist() == se.read(path, name="label").labels.tolist() == [0, 1, -1]
+    )

@@ -1,5 +1,7 @@
 """Results in memory, in the shapes that other packages give them. tests/peers has the real ones."""
 
+import sys
+from pathlib import Path
 from types import SimpleNamespace as Fit
 
 import numpy as np
@@ -144,3 +146,15 @@ def test_mclust_s_prediction_has_noise_in_its_labels_too():
     z = pd.DataFrame(EXPECTED["noise"], columns=["1", "2", "0"])
     labels = se.as_partition({"z": z, "classification": [1, 0, 2, 2]}, name="classification")
     assert labels.to_credal().outlier_mass.tolist() == [0, 1, 0, 0]
+
+
+@pytest.mark.parametrize("contain", [list, tuple, np.array])
+@pytest.mark.parametrize("values", [[0, 1, -1], ["a", "b", "a"], [[0.2, 0.8], [0.5, 0.5]]])
+def test_a_plain_array_visits_no_reader_of_other_objects(contain, values):
+    inputs, visited, before = Path(se.__file__).parent / "inputs", set(), sys.getprofile()
+    sys.setprofile(lambda frame, *_: visited.add(Path(frame.f_code.co_filename)))
+    try:
+        se.as_partition(contain(values))
+    finally:
+        sys.setprofile(before)
+    assert 0 < len([path for path in visited if inputs in path.parents]) <= 4

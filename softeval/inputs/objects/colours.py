@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from softeval.errors import InputError
-from softeval.inputs.tables.columns import SAMPLE, has_fractions, in_unit_range
+from softeval.inputs.plain import SAMPLE, has_fractions, in_unit_range
 
 #: Red, green and blue, and perhaps opacity.
 N_CHANNELS = (3, 4)

@@ -10,7 +10,8 @@ from scipy import sparse
 from softeval.errors import InputError, shown, some
 from softeval.inputs.drafts import Draft
 from softeval.inputs.objects.fields import known_fields
-from softeval.inputs.tables.columns import SAMPLE, Column, columns_of, in_unit_range, is_table
+from softeval.inputs.plain import SAMPLE, in_unit_range
+from softeval.inputs.tables.columns import Column, columns_of, is_table
 from softeval.inputs.tables.headers import may_name_ids, role_of, squeezed
 from softeval.partitions.base import Partition
 from softeval.partitions.checks.labels import one_column

@@ -17,7 +17,8 @@ from softeval.inputs.objects.frames import as_table, dict_as_table, is_flat
 from softeval.inputs.objects.images import from_image
 from softeval.inputs.objects.lists import could_be_members, from_communities, from_rows
 from softeval.inputs.objects.models import is_model, no_result
-from softeval.inputs.tables.columns import has_fractions, is_table
+from softeval.inputs.plain import from_array
+from softeval.inputs.tables.columns import is_table
 from softeval.inputs.tables.headers import squeezed
 from softeval.inputs.tables.wide import from_table
 from softeval.partitions.base import Partition
@@ -80,20 +81,10 @@ def _from_values(obj: Any, choices: Choices) -> Draft:
         if draft := _fuzzy_c_means(obj) or from_rows(obj, None):
             return draft
     array = as_array(obj, "the partition")
-    if array.ndim == 0:
-        raise InputError(f"{shown(array[()])} is a single value; give one for each object")
     may_hold_sets = array.ndim == 1 and array.dtype.kind == "O" and choices.kind != "hard"
     if may_hold_sets and (draft := from_rows(array, index_ids(obj))):
         return draft
-    names = {"ids": index_ids(obj), "clusters": coordinates(obj, 1)}
-    has_two_layers = array.ndim == 3 and array.shape[2] == 2
-    are_layers_crisp = has_two_layers and choices.kind is None and not has_fractions(array)
-    if are_layers_crisp or (has_two_layers and choices.kind == "three_way"):
-        return Draft(array[..., 0], "three_way", {"fringe": array[..., 1], **names})
-    if array.ndim > 2 and choices.kind in (None, "hard", "fuzzy", "possibilistic"):
-        problem = f"expected a row for each object, not the shape {array.shape}"
-        raise InputError(f'{problem}; use layout="image" for the planes of a picture')
-    return Draft(array, None, names)
+    return from_array(array, choices.kind, index_ids(obj), coordinates(obj, 1))
 
 
 def _fuzzy_c_means(items: Sequence[Any]) -> Draft | None:

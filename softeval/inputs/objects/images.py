@@ -8,7 +8,7 @@ import numpy as np
 from softeval.errors import InputError, shown
 from softeval.inputs.drafts import Choices, Draft
 from softeval.inputs.objects import colours
-from softeval.inputs.tables.columns import has_fractions, in_unit_range
+from softeval.inputs.plain import has_fractions, in_unit_range
 from softeval.partitions.checks.matrices import as_array
 from softeval.partitions.checks.names import name_key
 from softeval.partitions.checks.row_sums import all_sum_to_one

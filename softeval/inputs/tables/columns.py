@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
+from softeval.inputs.plain import SAMPLE, has_fractions, in_unit_range
 from softeval.inputs.tables.cells import as_number
 from softeval.inputs.tables.headers import joined_name, role_of
 from softeval.partitions.checks.labels import is_categorical, one_column
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Table: TypeAlias = "pd.DataFrame"
-SAMPLE = 1000
 
 
 class Column:
@@ -110,17 +110,6 @@ class Column:
         """How many of the first values differ, out of 1."""
         sample = self.values[:SAMPLE]
         return len(set(map(str, sample))) / len(sample)
-
-
-def has_fractions(values: Any) -> bool:
-    """Whether any number of an array is not a whole one. The first rows usually show it."""
-    parts = (values[:SAMPLE], values) if values.dtype.kind == "f" else ()
-    return any((np.floor(part) < part).any() for part in parts)
-
-
-def in_unit_range(values: Any) -> bool:
-    """Whether no number lies outside [0, 1] by more than rounding. NaN lies nowhere."""
-    return not any(((part < -1e-6) | (part > 1 + 1e-6)).any() for part in (values[:SAMPLE], values))
 
 
 def _as_number(value: Any) -> Any:

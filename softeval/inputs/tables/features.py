@@ -11,16 +11,9 @@ from softeval.errors import InputError, shown, some
 from softeval.inputs.drafts import Choices
 from softeval.inputs.objects.containers import Unreadable, locate
 from softeval.inputs.objects.frames import as_table, dict_as_table
+from softeval.inputs.plain import SAMPLE
 from softeval.inputs.tables.cells import GAP_WORDS, parsed_again
-from softeval.inputs.tables.columns import (
-    SAMPLE,
-    Column,
-    Table,
-    columns_of,
-    is_table,
-    names_of,
-    table_of,
-)
+from softeval.inputs.tables.columns import Column, Table, columns_of, is_table, names_of, table_of
 from softeval.inputs.tables.headers import may_name_ids
 from softeval.inputs.tables.id_columns import split_ids
 from softeval.partitions.base import dense

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from softeval.errors import InputError, shown
+from softeval.inputs.plain import SAMPLE
 from softeval.inputs.tables.cells import BOOLEANS, MISSING, any_is_fraction, is_word, looks_numeric
-from softeval.inputs.tables.columns import SAMPLE
 from softeval.inputs.tables.headers import (
     DEFAULT_HEADERS,
     NOISE_LABELS,

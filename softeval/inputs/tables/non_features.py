@@ -8,7 +8,7 @@ import numpy as np
 
 from softeval.arrays import Floats
 from softeval.errors import shown
-from softeval.inputs.tables.columns import has_fractions
+from softeval.inputs.plain import has_fractions
 from softeval.inputs.tables.headers import folded, may_name_ids, role_of
 from softeval.partitions.base import Partition
 from softeval.partitions.hard import HardPartition

@@ -10,8 +10,9 @@ import numpy as np
 from softeval.errors import InputError, TooLargeError
 from softeval.inputs.drafts import Source
 from softeval.inputs.missing import WITH_GAPS
+from softeval.inputs.plain import SAMPLE
 from softeval.inputs.tables.cells import GAP_WORDS, parse_column, protect, with_decimal_point
-from softeval.inputs.tables.columns import SAMPLE, Column, Table, names_of, table_of
+from softeval.inputs.tables.columns import Column, Table, names_of, table_of
 from softeval.inputs.tables.header_row import comment_as_header, is_header_by_count, with_whole_sets
 from softeval.inputs.tables.headers import (
     ID,

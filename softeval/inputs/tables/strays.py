@@ -14,9 +14,10 @@ import numpy as np
 from softeval.errors import InputError, shown
 from softeval.inputs.drafts import Choices, Draft
 from softeval.inputs.labels import gap_marks
+from softeval.inputs.plain import SAMPLE
 from softeval.inputs.tables import headers
 from softeval.inputs.tables.cells import is_word, looks_numeric, parsed_again
-from softeval.inputs.tables.columns import SAMPLE, Column, Table, columns_of, table_of
+from softeval.inputs.tables.columns import Column, Table, columns_of, table_of
 from softeval.partitions.checks.labels import is_categorical, one_column
 from softeval.partitions.checks.names import index_ids, is_hashable, is_missing, name_key
 

@@ -5,9 +5,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from softeval.errors import InputError, shown
+from softeval.inputs.plain import SAMPLE
 from softeval.inputs.tables import header_row
 from softeval.inputs.tables.cells import any_is_fraction, is_word, looks_numeric, unprotect
-from softeval.inputs.tables.columns import SAMPLE
 from softeval.inputs.tables.header_row import is_surely_header, with_row_name_cell
 from softeval.inputs.tables.headers import DEFAULT_HEADERS, NOISE_LABELS, is_usual_name
 

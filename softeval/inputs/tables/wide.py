@@ -47,7 +47,7 @@ def _from_columns(table: Table, choices: Choices) -> Draft:
     id_column, columns = split_ids(every, choices)
     if not columns:
         raise InputError("the table holds nothing but ids; pick the labels with name=")
-    names_marked_labels = choices.name == headers.LABEL and headers.marks_labels(names_of(columns))
+    names_marked_labels = headers.folded(choices.name) == headers.LABEL and _are_marked(columns)
     if choices.name is not None and not names_marked_labels:
         used = [find_column(columns, choices.name, "name")]
         draft = _labels(used[0], choices)
@@ -88,7 +88,7 @@ def _one_matrix(table: Table) -> Draft:
 
 def _by_header(columns: list[Column], choices: Choices) -> tuple[Draft, list[Column]]:
     """The partition, and the columns that it is made of."""
-    if [headers.folded(column.name) for column in columns] == [headers.LABEL, headers.OUTLIER]:
+    if _are_marked(columns):
         return _marked_labels(*columns), columns
     members = headers.focal_sets(names_of(columns), is_stated=choices.kind == "credal")
     sets = dict(zip(columns, members, strict=True))
@@ -101,6 +101,11 @@ def _by_header(columns: list[Column], choices: Choices) -> tuple[Draft, list[Col
     if len(used) == 1 and choices.kind in (None, "hard", "rough"):
         return _labels(used[0], choices), used
     return Draft(matrix_of(used), None, {"clusters": names_of(used)}), used
+
+
+def _are_marked(columns: list[Column]) -> bool:
+    """Whether these are the labels and the column that marks their outliers."""
+    return len(columns) == 2 and headers.marks_labels([headers.folded(c.name) for c in columns])
 
 
 def _marked_labels(labels: Column, marks: Column) -> Draft:
