@@ -49,6 +49,7 @@ def test_kinds_conform(name):
         (lambda r, c: np.nan, {}, "NaN on every input"),
         (lambda r, c: c.memberships()[:, 0].mean(), {}, "names of the clusters"),
         (lambda r, c: c.memberships()[0].max(), {}, "order of the objects"),
+        (lambda r, c, sample_weight=None: c.memberships().max(axis=1).mean(), {}, "and copies"),
         (se.rand_alpha, {"view": "memberships"}, "reads more than its view"),
         (se.rand_index, {"view": "sets"}, "reads more than its view"),
         (se.soft_purity, {"properties": {"symmetric"}}, "'symmetric', which does not hold"),

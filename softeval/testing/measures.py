@@ -12,6 +12,7 @@ from softeval.analysis.requests import one_seed, parse_request
 from softeval.arrays import Ints
 from softeval.errors import SoftevalWarning, check_choice, check_rng
 from softeval.inputs.data import as_data, is_precomputed
+from softeval.measures.door.admission import Door
 from softeval.measures.door.case import Case
 from softeval.partitions.base import Partition
 from softeval.partitions.hard import HardPartition
@@ -41,7 +42,8 @@ def check_measure(
     """Check a registered measure on random partitions of every pair of built-in kinds.
 
     Every measure must stay within its bounds, ignore the names of clusters and the order of
-    objects, and read no more than its view. One that needs the data gets random points. Then each
+    objects, and read no more than its view. A whole weight must equal that many copies of the
+    object, and a weight of 0 its removal. One that needs the data gets random points. Then each
     property that it claims is checked, and with ``wins_contests`` that it loses none of
     `lost_contests`.
 
@@ -62,6 +64,7 @@ def check_measure(
         for claim in sorted(claims):
             subject.check_claim(claim)
         subject.check_contests()
+        subject.check_weights()
 
 
 class _Subject:
@@ -104,6 +107,24 @@ class _Subject:
                 self._expect_equal(failure, scores, changed, first, second)
         if not is_ever_defined:
             self._fail("is NaN on every input", [])
+
+    def check_weights(self) -> None:
+        n, n_kinds = self._n_objects, len(BUILT_IN_KINDS)
+        for place, (first, second) in enumerate(self._pairs()):
+            trials = {}
+            is_same_kind = place % (n_kinds + 1) == 0
+            if is_same_kind:
+                trials["differs between a weight of 0 and removal"] = [0] + [1] * (n - 1)
+            if is_same_kind or self.info.reads_weights:  # and so may have a path for each pair
+                # Few copies, so that measures which enumerate stay quick.
+                spread = [0, 2, 0, 3, 1] if place % 2 else [2, 0, 1, 1, 1]
+                trials["differs between whole weights and copies"] = np.resize(spread, n).tolist()
+            for failure, listed in trials.items():
+                weights = self._rng.permutation(listed)
+                case = Door(first, sample_weight=weights).admit(second, self._data)
+                copies = self._scores(first, second, order=np.repeat(np.arange(n), weights))
+                failure += f", with sample_weight={weights.tolist()}"
+                self._expect_equal(failure, self._scores_of(case), copies, first, second)
 
     def check_claim(self, claim: str) -> None:
         name, _, part = claim.partition(":")
@@ -172,8 +193,10 @@ class _Subject:
     def _scores(
         self, first: Partition, second: Partition, part: str = "", order: Ints | None = None
     ) -> Scores:
+        return self._scores_of(Case(first._form, second._form, self._data).take(order), part)
+
+    def _scores_of(self, case: Case, part: str = "") -> Scores:
         """Each number of the result as a range, so that estimates can be compared too."""
-        case = Case(first._form, second._form, self._data).take(order)
         scores = {
             column: Bounds(cell.low, cell.high)
             if isinstance(cell, Estimate)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from softeval.arrays import Floats, Ints, Sparse, entry_rows, row_lengths, with_data
+from softeval.arrays import Bools, Floats, Ints, Sparse, entry_rows, row_lengths, with_data
 from softeval.errors import check_choice
 from softeval.measures.counting import best_matching, clip_unit
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.credal import CredalPartition
 from softeval.partitions.regions import hardened, without_extra_cluster
 from softeval.statistics.contingency import contingency
+from softeval.statistics.pair import AlignedPair
+from softeval.statistics.weights import weighted_mean
 
 # What a hit earns, from the size of its set.
 _UTILITIES: dict[str, Callable[[Ints], Floats]] = {
@@ -19,6 +20,8 @@ _UTILITIES: dict[str, Callable[[Ints], Floats]] = {
     "u80": lambda size: (11 * size - 6) / (5 * size**2),
     "discounted": lambda size: 1 / size,
 }
+# With fractional weights, a gain in hits below one part in this many counts as a tie.
+_RESOLUTION = 1e10
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,10 +40,9 @@ class CredalRates:
     properties={"extends_partition_distance"},
     cost="nf, and a matching",
     family="set-valued",
+    takes_pair=True,
 )
-def set_accuracy(
-    reference: CredalPartition, candidate: CredalPartition, *, utility: str = "u65"
-) -> float:
+def set_accuracy(pair: AlignedPair, *, utility: str = "u65") -> float:
     """Accuracy for sets of clusters, in which a small set that holds the class earns a part.
 
     The hardened reference's classes are matched one to one with the candidate's clusters and its
@@ -62,9 +64,9 @@ def set_accuracy(
     0.9125
     """
     check_choice("utility", utility, _UTILITIES)
-    hits = _Hits(reference, candidate)
+    hits = pair.statistic(_Hits)
     earned = _UTILITIES[utility](hits.sizes)
-    return clip_unit(earned[hits.under_best_matching(earned)].sum() / reference.n_objects)
+    return clip_unit(weighted_mean(earned * hits.under_best_matching(earned), pair.weights))
 
 
 @register_measure(
@@ -75,8 +77,9 @@ def set_accuracy(
     properties={"extends_partition_distance:error"},
     cost="nf, and a matching",
     family="set-valued",
+    takes_pair=True,
 )
-def credal_rates(reference: CredalPartition, candidate: CredalPartition) -> CredalRates:
+def credal_rates(pair: AlignedPair) -> CredalRates:
     """Error rate and imprecision rate: the misses, and the hits that name several clusters.
 
     Hits are those of `set_accuracy`. The matching gives the most hits, and then the most with a
@@ -85,24 +88,31 @@ def credal_rates(reference: CredalPartition, candidate: CredalPartition) -> Cred
     >>> credal_rates([0, 0, 1, 1], [[1, 0], [1, 1], [0, 1], [1, 0]])
     CredalRates(error=0.25, imprecision=0.25)
     """
-    hits, n = _Hits(reference, candidate), reference.n_objects
+    hits, weights = pair.statistic(_Hits), pair.weights
     # One more hit outweighs any number of single clusters.
-    sizes = hits.sizes[hits.under_best_matching(n + 1.0 + (hits.sizes == 1))]
-    return CredalRates(error=(n - len(sizes)) / n, imprecision=int((sizes > 1).sum()) / n)
+    has_fractions = weights is not None and (weights % 1).any()
+    for_a_hit = _RESOLUTION if has_fractions else pair.total_weight + 1
+    is_hit = hits.under_best_matching(for_a_hit + (hits.sizes == 1))
+    return CredalRates(
+        error=clip_unit(weighted_mean(1.0 - is_hit, weights)),
+        imprecision=clip_unit(weighted_mean(1.0 * (is_hit & (hits.sizes > 1)), weights)),
+    )
 
 
 class _Hits:
-    def __init__(self, reference: CredalPartition, candidate: CredalPartition) -> None:
-        self._classes: Sparse = hardened(reference).form().memberships_view
-        self.sizes = row_lengths(candidate.sets_view)
-        self._sets = without_extra_cluster(candidate.sets_view, candidate)
+    def __init__(self, pair: AlignedPair) -> None:
+        self._classes: Sparse = hardened(pair.reference).form().memberships_view
+        self.sizes = row_lengths(pair.candidate.sets_view)
+        self._sets = without_extra_cluster(pair.candidate.sets_view, pair.candidate)
+        self._weights = 1.0 if pair.weights is None else pair.weights
 
-    def under_best_matching(self, earned: Floats) -> Ints:
-        """The objects that are hits, if each hit earns so much."""
+    def under_best_matching(self, earned: Floats) -> Bools:
+        """Which objects are hits, if each hit earns so much."""
         objects = entry_rows(self._sets)
-        gains = contingency(self._classes, with_data(self._sets, earned[objects]))
+        gains = contingency(self._classes, with_data(self._sets, (earned * self._weights)[objects]))
         match = np.full(gains.shape[0], -1)
         classes, clusters = best_matching(gains)
         match[classes] = clusters
-        hits: Ints = objects[match[self._classes.indices[objects]] == self._sets.indices]
-        return hits
+        is_hit = np.zeros(len(self.sizes), dtype=bool)
+        is_hit[objects[match[self._classes.indices[objects]] == self._sets.indices]] = True
+        return is_hit

@@ -14,6 +14,7 @@ from softeval.measures.counting import in_use
 from softeval.measures.validity.clusters import clustered_share
 from softeval.measures.validity.widths import BLOCK_ENTRIES, runs
 from softeval.partitions.credal import CredalPartition
+from softeval.statistics.weights import weighted_sum
 
 # A gap below this share of a feature's range is taken for the rounding error of a mean.
 _ROUNDING = 1e-13
@@ -24,24 +25,42 @@ _LEAST_RANGE, _GREATEST_RANGE = 1e-50, 1e50
 class Centres:
     """A centre for each cluster. Positions are measured from the mean of the data.
 
-    ``weights`` is clusters x objects, with no empty row.
+    ``members`` is clusters x objects, with no empty row: how far each object belongs.
     """
 
-    def __init__(self, X: Floats, weights: Sparse, m: float = 1, given: Any = None) -> None:
+    def __init__(
+        self,
+        X: Floats,
+        members: Sparse,
+        sample_weight: Floats | None,
+        m: float = 1,
+        given: Any = None,
+    ) -> None:
         lowest, ranges = X.min(axis=0), checked_ranges(X)
         # In two steps, so that a constant feature becomes exactly 0.
         self.X = X - lowest
-        mean = self.X.mean(axis=0)
+        mean = np.average(self.X, axis=0, weights=sample_weight)
         self.X -= mean
-        self.weights, self.k, self._rounding = weights, weights.shape[0], _ROUNDING * ranges
+        self.members, self.k, self._rounding = members, members.shape[0], _ROUNDING * ranges
+        self.sample_weight = sample_weight
+        self.total_weight = float(len(X) if sample_weight is None else sample_weight.sum())
         self.positions: Floats = self.shares(m) @ self.X if given is None else given - lowest - mean
 
+    def powers(self, exponent: float) -> Sparse:
+        """The memberships to this power, times the weights of the objects."""
+        return self._weighted_powers(self.members, exponent)
+
     def shares(self, exponent: float) -> Sparse:
-        """The weights to this power, scaled so that each cluster's sum to 1."""
-        # Scaled first, or a high power of small weights would leave nothing.
-        scaled = scale_rows(self.weights, row_maxima(self.weights))
-        powers = with_data(scaled, scaled.data**exponent)
+        """`powers`, scaled so that each cluster's sum to 1."""
+        # Scaled first, or a high power of small memberships would leave nothing.
+        powers = self._weighted_powers(scale_rows(self.members, row_maxima(self.members)), exponent)
         return scale_rows(powers, row_sums(powers))
+
+    def _weighted_powers(self, members: Sparse, exponent: float) -> Sparse:
+        powers = members.data**exponent
+        if self.sample_weight is not None:
+            powers *= self.sample_weight[members.indices]
+        return with_data(members, powers)
 
     def deviations(self, weights: Sparse) -> Iterator[tuple[Floats, Floats]]:
         """For each cluster: its objects' weights, and those objects less its centre."""
@@ -50,7 +69,7 @@ class Centres:
             gaps = self.X.take(weights.indices[entries], axis=0)
             gaps -= position
             # Where all of a cluster's objects share a value, so does its centre.
-            if (np.abs(gaps[0]) <= self._rounding).any():
+            if (np.abs(gaps[:1]) <= self._rounding).any():
                 gaps[:, np.abs(gaps).max(axis=0) <= self._rounding] = 0
             yield weights.data[entries], gaps
 
@@ -80,18 +99,18 @@ class Centres:
 class FuzzyCentres(Centres):
     """The centres of a memberships view, and what its outlier mass costs."""
 
-    def __init__(self, X: Floats, form: CredalPartition, m: float, centers: Any) -> None:
-        weights, used = in_use(form.memberships_view, form)
+    def __init__(
+        self, X: Floats, form: CredalPartition, m: float, centers: Any, sample_weight: Floats | None
+    ) -> None:
+        memberships, used = in_use(form.memberships_view, form)
         given = None if centers is None else _checked_centres(centers, form, X.shape[1])[used]
-        super().__init__(X, weights.T.tocsr(), check_number("m", m, 1), given)
-        self._outlier_mass, self.clustered_share = form.outlier_mass, clustered_share(form)
-
-    def powers(self, exponent: float) -> Sparse:
-        return self.weights.power(exponent)
+        super().__init__(X, memberships.T.tocsr(), sample_weight, check_number("m", m, 1), given)
+        self._outlier_mass = form.outlier_mass
+        self.clustered_share = clustered_share(form, sample_weight)
 
     def total_scatter(self, exponent: float, power: float) -> float:
         """Σ u^exponent d^power, and the outlier mass at its distance from the mean of the data."""
-        unclustered = dot(self._outlier_mass, lengths(self.X, power))
+        unclustered = weighted_sum(self._outlier_mass * lengths(self.X, power), self.sample_weight)
         return float(self.scatters(self.powers(exponent), power).sum()) + unclustered
 
 

@@ -1,25 +1,25 @@
 """The clusters that an index scores, and its value where there are too few."""
 
 import math
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
+from softeval.arrays import Floats
 from softeval.errors import warn
 from softeval.measures.door.registration import register_measure
+from softeval.measures.door.signatures import Decorator
 from softeval.partitions.credal import CredalPartition
+from softeval.statistics.weights import weighted_mean
 
-R = TypeVar("R")
 
-
-def validity_index(name: str, **record: Any) -> Callable[[Callable[..., R]], Callable[..., R]]:
+def validity_index(name: str, **record: Any) -> Decorator:
     """`register_measure` for this family. By default an index reads the data and memberships."""
     usual: dict[str, Any] = {"view": "memberships", "needs_data": True}
     return register_measure(name, family="validity", n_partitions=1, **(usual | record))
 
 
-def clustered_share(form: CredalPartition) -> float:
+def clustered_share(form: CredalPartition, sample_weight: Floats | None) -> float:
     """The share of the mass that is no outlier mass."""
-    return max(1 - float(form.outlier_mass.mean()), 0.0)
+    return max(1 - weighted_mean(form.outlier_mass, sample_weight), 0.0)
 
 
 def has_too_few(name: str, n_clusters: int, least: int) -> bool:

@@ -29,12 +29,15 @@ def check_metric(metric: Any) -> None:
 class SortedClusters:
     """The objects in the order of their clusters. Those with a negative label are left out."""
 
-    def __init__(self, X: Floats, labels: Ints, metric: Metric) -> None:
+    def __init__(
+        self, X: Floats, labels: Ints, metric: Metric, sample_weight: Floats | None = None
+    ) -> None:
         self.order = np.argsort(labels, kind="stable")[np.count_nonzero(labels < 0) :]
         # Numbered anew, so that no cluster is empty.
         self.labels: Ints = np.cumsum(np.diff(labels[self.order], prepend=-1) > 0) - 1
-        self.sizes: Ints = np.bincount(self.labels)
-        self.starts: Ints = np.cumsum(self.sizes) - self.sizes
+        self.starts: Ints = np.flatnonzero(np.diff(self.labels, prepend=-1))
+        self.weights = np.ones(len(self)) if sample_weight is None else sample_weight[self.order]
+        self.sizes = np.bincount(self.labels, self.weights).astype(np.float64)
         self.metric = "cityblock" if metric == "manhattan" else metric
         self.X = X if metric == "precomputed" else X[self.order]
         if metric in ("euclidean", "sqeuclidean") and len(self):
@@ -52,7 +55,7 @@ class SortedClusters:
         # Measured from one of them, the mean of identical objects has no rounding error.
         anchors = self.X[self.starts]
         gaps = self.X - anchors[self.labels]
-        shifts = np.add.reduceat(gaps, self.starts) / self.sizes[:, None]
+        shifts = np.add.reduceat(gaps * self.weights[:, None], self.starts) / self.sizes[:, None]
         gaps -= shifts[self.labels]
         return anchors + shifts, gaps
 
@@ -75,10 +78,12 @@ class SortedClusters:
         for start in range(first, len(self), _TILE_COLUMNS):
             columns = slice(start, start + _TILE_COLUMNS)
             tile, labels = distances_to(columns), self.labels[columns]
-            forwards[:, labels[0] : labels[-1] + 1] += _sums_by_label(tile, labels)
+            forwards[:, labels[0] : labels[-1] + 1] += _sums_by_label(
+                tile, labels, self.weights[columns]
+            )
             if backwards is not None:
                 places = slice(start - first, columns.stop - first)
-                backwards[:, places] = _sums_by_label(tile.T, own_labels).T
+                backwards[:, places] = _sums_by_label(tile.T, own_labels, self.weights[rows]).T
         if not np.isfinite(forwards).all():
             raise InputError(
                 f"metric={shown(self.metric)} gives no finite distance between some rows of X; "
@@ -112,8 +117,8 @@ class SortedClusters:
         return euclidean
 
 
-def _sums_by_label(tile: Floats, labels: Ints) -> Floats:
-    """Add up the columns that share a label. The labels are sorted."""
+def _sums_by_label(tile: Floats, labels: Ints, weights: Floats) -> Floats:
+    """Add up the weighted columns that share a label. The labels are sorted."""
     if labels[0] == labels[-1]:  # the usual case, and several times faster
-        return (tile @ np.ones(len(labels)))[:, None]
-    return np.add.reduceat(tile, np.flatnonzero(np.diff(labels, prepend=-1)), axis=1)
+        return (tile @ weights)[:, None]
+    return np.add.reduceat(tile * weights, np.flatnonzero(np.diff(labels, prepend=-1)), axis=1)

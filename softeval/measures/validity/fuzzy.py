@@ -15,6 +15,7 @@ from softeval.errors import InputError, check_number, warn
 from softeval.measures.validity.centres import FuzzyCentres, lengths
 from softeval.measures.validity.clusters import has_too_few, ratio, validity_index
 from softeval.partitions.credal import CredalPartition
+from softeval.statistics.weights import weighted_sum
 
 # A correlation matrix with an eigenvalue below this is singular but for rounding.
 _SINGULAR = 1e-12
@@ -30,6 +31,7 @@ def xie_beni(
     m: float = 2,
     exponent: float | None = None,
     centers: Any = None,
+    sample_weight: Floats | None = None,
 ) -> float:
     """Xie-Beni index: the mean scatter over the least squared distance between centres, J/(nδ²).
 
@@ -56,16 +58,22 @@ def xie_beni(
     >>> xie_beni([[0], [2], [10], [12]], [0, 0, 1, 1])
     0.01
     """
-    centres, e = FuzzyCentres(X, partition, m, centers), _exponent(exponent, m)
+    centres, e = FuzzyCentres(X, partition, m, centers, sample_weight), _exponent(exponent, m)
     if has_too_few("xie_beni", centres.k, least=2):
         return math.nan
     separation = centres.clustered_share * centres.extreme_separations[0] ** 2
-    return ratio("xie_beni", centres.total_scatter(e, power=2), len(X) * separation)
+    return ratio("xie_beni", centres.total_scatter(e, power=2), centres.total_weight * separation)
 
 
 @validity_index("kwon", bounds=_POSITIVE, greater_is_better=False, cost="nkp")
 def kwon(
-    X: Floats, partition: CredalPartition, *, m: float = 2, exponent: float = 2, centers: Any = None
+    X: Floats,
+    partition: CredalPartition,
+    *,
+    m: float = 2,
+    exponent: float = 2,
+    centers: Any = None,
+    sample_weight: Floats | None = None,
 ) -> float:
     """Kwon's index: Xie-Beni with a penalty that keeps it from falling as clusters multiply.
 
@@ -75,7 +83,7 @@ def kwon(
     >>> kwon([[0], [2], [10], [12]], [0, 0, 1, 1])
     0.29
     """
-    centres, e = FuzzyCentres(X, partition, m, centers), _exponent(exponent, 2)
+    centres, e = FuzzyCentres(X, partition, m, centers, sample_weight), _exponent(exponent, 2)
     if has_too_few("kwon", centres.k, least=2):
         return math.nan
     scatter = centres.total_scatter(e, power=2) + lengths(centres.positions, 2).mean()
@@ -86,7 +94,12 @@ def kwon(
     "fukuyama_sugeno", bounds=(-math.inf, math.inf), greater_is_better=False, cost="nkp"
 )
 def fukuyama_sugeno(
-    X: Floats, partition: CredalPartition, *, m: float = 2, centers: Any = None
+    X: Floats,
+    partition: CredalPartition,
+    *,
+    m: float = 2,
+    centers: Any = None,
+    sample_weight: Floats | None = None,
 ) -> float:
     """Fukuyama-Sugeno index: the scatter within clusters less that between them.
 
@@ -96,7 +109,7 @@ def fukuyama_sugeno(
     >>> fukuyama_sugeno([[0], [2], [10], [12]], [0, 0, 1, 1])
     -96.0
     """
-    centres = FuzzyCentres(X, partition, m, centers)
+    centres = FuzzyCentres(X, partition, m, centers, sample_weight)
     if has_too_few("fukuyama_sugeno", centres.k, least=1):
         return math.nan
     between = dot(row_sums(centres.powers(m)), lengths(centres.positions, 2))
@@ -111,6 +124,7 @@ def pbmf(
     m: float = 2,
     exponent: float | None = None,
     centers: Any = None,
+    sample_weight: Floats | None = None,
 ) -> float:
     """Fuzzy PBM index of Pakhira, Bandyopadhyay and Maulik: (Δ Σ‖x - x̄‖ / (k Σ u^e d))².
 
@@ -121,19 +135,25 @@ def pbmf(
     >>> pbmf([[0], [2], [10], [12]], [0, 0, 1, 1])
     625.0
     """
-    centres, e = FuzzyCentres(X, partition, m, centers), _exponent(exponent, m)
+    centres, e = FuzzyCentres(X, partition, m, centers, sample_weight), _exponent(exponent, m)
     if has_too_few("pbmf", centres.k, least=2):
         return math.nan
     least, greatest = centres.extreme_separations
     # Halving a cluster halves its Σ u² d, which the formula alone could reward.
-    spread = greatest * lengths(centres.X, 1).sum() if least > 0 else 0.0
+    spread = greatest * weighted_sum(lengths(centres.X, 1), sample_weight) if least > 0 else 0.0
     root = ratio("pbmf", spread, centres.k * centres.total_scatter(e, power=1))
     return centres.clustered_share * root * root
 
 
 @validity_index("fuzzy_hypervolume", bounds=_POSITIVE, greater_is_better=False, cost="nkp²")
 def fuzzy_hypervolume(
-    X: Floats, partition: CredalPartition, *, m: float = 2, exponent: float = 1, centers: Any = None
+    X: Floats,
+    partition: CredalPartition,
+    *,
+    m: float = 2,
+    exponent: float = 1,
+    centers: Any = None,
+    sample_weight: Floats | None = None,
 ) -> float:
     """Fuzzy hypervolume of Gath and Geva: the sum of the clusters' volumes, Σ √det F.
 
@@ -145,7 +165,7 @@ def fuzzy_hypervolume(
     >>> fuzzy_hypervolume([[0], [2], [10], [12]], [0, 0, 1, 1])
     2.0
     """
-    centres, e = FuzzyCentres(X, partition, m, centers), _exponent(exponent, 1)
+    centres, e = FuzzyCentres(X, partition, m, centers, sample_weight), _exponent(exponent, 1)
     if has_too_few("fuzzy_hypervolume", centres.k, least=1):
         return math.nan
     volumes = [_volume(*cluster) for cluster in centres.deviations(centres.shares(e))]
@@ -157,7 +177,8 @@ def fuzzy_hypervolume(
         )
         return math.nan
     if (share := centres.clustered_share) < 1:
-        volumes.append((1 - share) * _volume(np.full(len(X), 1 / len(X)), centres.X))
+        weights = np.ones(len(X)) if sample_weight is None else sample_weight
+        volumes.append((1 - share) * _volume(weights / centres.total_weight, centres.X))
     return ratio("fuzzy_hypervolume", math.fsum(volumes), share)
 
 

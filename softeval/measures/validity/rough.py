@@ -7,18 +7,18 @@ import numpy as np
 from softeval.arrays import (
     Floats,
     Sparse,
-    column_sums,
     dot,
     entry_rows,
     row_lengths,
     row_sums,
     with_data,
 )
-from softeval.errors import check_flag, check_number, check_share
+from softeval.errors import check_flag, check_number, check_share, warn
 from softeval.measures.counting import in_use
 from softeval.measures.validity.centres import Centres, lengths
 from softeval.measures.validity.clusters import has_too_few, ratio, validity_index
 from softeval.partitions.credal import CredalPartition
+from softeval.statistics.weights import weighted_mean
 
 _POSITIVE = (0, math.inf)
 
@@ -26,7 +26,13 @@ _POSITIVE = (0, math.inf)
 @validity_index(
     "rough_alpha", bounds=(0, 1), greater_is_better=True, view="sets", needs_data=False, cost="nf"
 )
-def rough_alpha(partition: CredalPartition, *, w_lower: float = 0.5, pooled: bool = False) -> float:
+def rough_alpha(
+    partition: CredalPartition,
+    *,
+    w_lower: float = 0.5,
+    pooled: bool = False,
+    sample_weight: Floats | None = None,
+) -> float:
     """Rough alpha: the mean over clusters of the weighted share of the lower region.
 
     That share is w|L| / (w|L| + (1 - w)|B|), for the lower region L and the boundary B. The mean
@@ -48,7 +54,7 @@ def rough_alpha(partition: CredalPartition, *, w_lower: float = 0.5, pooled: boo
     0.5
     """
     check_flag("pooled", pooled)
-    regions = _Regions(partition, w_lower)
+    regions = _Regions(partition, w_lower, sample_weight)
     if has_too_few("rough_alpha", regions.k, least=2):
         return math.nan
     lower = w_lower * regions.lower_sizes
@@ -61,7 +67,12 @@ def rough_alpha(partition: CredalPartition, *, w_lower: float = 0.5, pooled: boo
     "rough_davies_bouldin", bounds=_POSITIVE, greater_is_better=False, view="sets", cost="nkp"
 )
 def rough_davies_bouldin(
-    X: Floats, partition: CredalPartition, *, w_lower: float = 0.7, power: float = 1
+    X: Floats,
+    partition: CredalPartition,
+    *,
+    w_lower: float = 0.7,
+    power: float = 1,
+    sample_weight: Floats | None = None,
 ) -> float:
     """Rough Davies-Bouldin index: the mean over clusters j of max (S_j + S_l)/‖v_j - v_l‖.
 
@@ -89,12 +100,19 @@ def rough_davies_bouldin(
     0.6
     """
     power = check_number("power", power, 1)
-    return _davies_bouldin("rough_davies_bouldin", X, _Regions(partition, w_lower), power)
+    return _davies_bouldin(
+        "rough_davies_bouldin", X, _Regions(partition, w_lower, sample_weight), power
+    )
 
 
 @validity_index("rough_dunn", bounds=_POSITIVE, greater_is_better=True, view="sets", cost="nkp")
 def rough_dunn(
-    X: Floats, partition: CredalPartition, *, w_lower: float = 0.7, power: float = 1
+    X: Floats,
+    partition: CredalPartition,
+    *,
+    w_lower: float = 0.7,
+    power: float = 1,
+    sample_weight: Floats | None = None,
 ) -> float:
     """Rough Dunn index: the least distance between centres over the greatest scatter.
 
@@ -105,7 +123,7 @@ def rough_dunn(
     >>> rough_dunn([[0], [5], [10]], [[1, 0], [1, 1], [0, 1]])
     3.333...
     """
-    power, regions = check_number("power", power, 1), _Regions(partition, w_lower)
+    power, regions = check_number("power", power, 1), _Regions(partition, w_lower, sample_weight)
     if has_too_few("rough_dunn", regions.k, least=2):
         return math.nan
     centres, scatters = regions.centres_and_scatters(X, power)
@@ -121,7 +139,9 @@ def rough_dunn(
     region="lower",
     cost="np",
 )
-def davies_bouldin(X: Floats, partition: CredalPartition) -> float:
+def davies_bouldin(
+    X: Floats, partition: CredalPartition, *, sample_weight: Floats | None = None
+) -> float:
     """Davies-Bouldin index: how like its most similar cluster each one is, on average.
 
     It is `rough_davies_bouldin` of a hard partition, by default the lower region. Centres that
@@ -130,7 +150,7 @@ def davies_bouldin(X: Floats, partition: CredalPartition) -> float:
     >>> davies_bouldin([[0], [2], [10], [12]], [0, 0, 1, 1])
     0.2
     """
-    return _davies_bouldin("davies_bouldin", X, _Regions(partition, w_lower=0.5), power=1)
+    return _davies_bouldin("davies_bouldin", X, _Regions(partition, 0.5, sample_weight), power=1)
 
 
 @validity_index(
@@ -141,45 +161,61 @@ def davies_bouldin(X: Floats, partition: CredalPartition) -> float:
     region="lower",
     cost="np",
 )
-def calinski_harabasz(X: Floats, partition: CredalPartition) -> float:
+def calinski_harabasz(
+    X: Floats, partition: CredalPartition, *, sample_weight: Floats | None = None
+) -> float:
     """Calinski-Harabasz index: the variance between clusters over that within them.
 
-    It is B(n - k) / (W(k - 1)) for the two sums of squares, by default on the lower region.
+    It is B(n - k) / (W(k - 1)) for the two sums of squares, by default on the lower region. With
+    weights, n is their sum, so they must be on the scale of counts.
 
     >>> calinski_harabasz([[0], [2], [10], [12]], [0, 0, 1, 1])
     50.0
     """
     members = in_use(partition.sets_view, partition)[0].T.tocsr()
-    k, n = members.shape
+    k = members.shape[0]
     if has_too_few("calinski_harabasz", k, least=2):
         return math.nan
-    centres = Centres(X, members)
-    between = dot(row_sums(members), lengths(centres.positions, 2))
-    within = centres.scatters(members, power=2).sum()
+    centres = Centres(X, members, sample_weight)
+    if (n := centres.total_weight) <= k and sample_weight is not None:
+        warn(
+            f"calinski_harabasz is NaN: it counts objects, and the weights sum to {n:.3g} for {k} "
+            "clusters; scale them to a mean of 1"
+        )
+        return math.nan
+    between = dot(row_sums(centres.powers(1)), lengths(centres.positions, 2))
+    within = centres.scatters(centres.powers(1), power=2).sum()
     return ratio("calinski_harabasz", between * (n - k), within * (k - 1))
 
 
 class _Regions:
     """The lower region and the boundary of each cluster that is not empty."""
 
-    def __init__(self, form: CredalPartition, w_lower: float) -> None:
+    def __init__(self, form: CredalPartition, w_lower: float, sample_weight: Floats | None) -> None:
         self._w_lower, view = check_share("w_lower", w_lower), form.sets_view
         self._sets = in_use(view, form)[0]
         self.k: int = self._sets.shape[1]
         self._is_outlier = row_lengths(self._sets) == 0
-        self.clustered_share = 1 - float(self._is_outlier.mean())
+        self._sample_weight = sample_weight
+        self.clustered_share = 1 - weighted_mean(self._is_outlier * 1.0, sample_weight)
         # Counted in the whole view, where an object in a single fringe has two clusters.
-        self._is_lower = (row_lengths(view) == 1)[entry_rows(self._sets)]
-        self.lower_sizes = np.bincount(self._sets.indices, self._is_lower, self.k)
-        self.boundary_sizes = column_sums(self._sets) - self.lower_sizes
+        rows = entry_rows(self._sets)
+        self._is_lower = (row_lengths(view) == 1)[rows]
+        weights = 1.0 if sample_weight is None else sample_weight[rows]
+        self.lower_sizes, self.boundary_sizes = (
+            np.bincount(self._sets.indices, is_in * weights, self.k)
+            for is_in in (self._is_lower, ~self._is_lower)
+        )
 
     def centres_and_scatters(self, X: Floats, power: float) -> tuple[Centres, Floats]:
-        centres = Centres(X, self._weights())
+        centres = Centres(X, self._members(), self._sample_weight)
         own = centres.scatters(centres.shares(1), power)
-        of_outliers = lengths(centres.X[self._is_outlier], power).sum() / len(X)
+        of_outliers = weighted_mean(
+            self._is_outlier * lengths(centres.X, power), self._sample_weight
+        )
         return centres, self.clustered_share * own + of_outliers
 
-    def _weights(self) -> Sparse:
+    def _members(self) -> Sparse:
         """Clusters x objects: each region's weight, shared among its objects."""
         w, clusters = self._w_lower, self._sets.indices
         sizes = np.where(self._is_lower, self.lower_sizes[clusters], self.boundary_sizes[clusters])

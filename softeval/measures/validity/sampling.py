@@ -7,7 +7,6 @@ empirical Bernstein bound of Maurer and Pontil (2009). The size of a sample is f
 drawn, and each sample spends a share of the risk.
 """
 
-import math
 from typing import Any
 
 import numpy as np
@@ -72,7 +71,8 @@ def silhouette_limits(clusters: SortedClusters) -> tuple[Floats, Floats]:
     if clusters.metric != "euclidean":
         return lows, highs
     means, gaps = clusters.means_and_gaps()
-    moments = list(map(_Moments, means, np.split(gaps, clusters.starts[1:])))
+    by_cluster = (np.split(rows, clusters.starts[1:]) for rows in (gaps, clusters.weights))
+    moments = list(map(_Moments, means, *by_cluster))
     for rows in runs(n, max(1, BLOCK_ENTRIES // max(means.shape))):
         points = clusters.X[rows]
         limits = np.stack([cluster.mean_distances(points) for cluster in moments], axis=2)
@@ -85,13 +85,13 @@ def silhouette_limits(clusters: SortedClusters) -> tuple[Floats, Floats]:
 class _Moments:
     """What gives the mean of d² and of d⁴ from any point to a cluster's objects."""
 
-    def __init__(self, mean: Floats, gaps: Floats) -> None:
-        squares = np.einsum("ij,ij->i", gaps, gaps)
-        self._mean, self._scatter = mean, squares.mean()
+    def __init__(self, mean: Floats, gaps: Floats, weights: Floats) -> None:
+        squares, shares = np.einsum("ij,ij->i", gaps, gaps), weights / weights.sum()
+        self._mean, self._scatter = mean, dot(shares, squares)
         # With the point at z and an object at g, d² is ‖z‖² + ‖g‖² - 2z·g, so its variance is a
         # quadratic form in (1, z).
         factors = np.column_stack([squares - self._scatter, -2 * gaps])
-        self._root: Any = np.linalg.qr(factors / math.sqrt(len(gaps)), mode="r")
+        self._root: Any = np.linalg.qr(factors * np.sqrt(shares)[:, None], mode="r")
 
     def mean_distances(self, points: Floats) -> Floats:
         """The least and the greatest mean of d, for each point."""

@@ -28,8 +28,9 @@ def _sampled(
     rng: int,
     metric: Metric,
     alpha: float = 1,
+    sample_weight: Floats | None = None,
 ) -> Estimate | None:
-    clusters, weights = _weighted_clusters(X, partition, metric, alpha)
+    clusters, weights = _weighted_clusters(X, partition, metric, alpha, sample_weight)
     if len(clusters.sizes) < 2:
         return None
     return estimated_sum(clusters, weights, error, confidence, rng)
@@ -39,7 +40,12 @@ def _sampled(
     "fuzzy_silhouette", bounds=(-1, 1), greater_is_better=True, cost=_COST, sampler=_sampled
 )
 def fuzzy_silhouette(
-    X: Floats, partition: CredalPartition, *, alpha: float = 1, metric: Metric = "euclidean"
+    X: Floats,
+    partition: CredalPartition,
+    *,
+    alpha: float = 1,
+    metric: Metric = "euclidean",
+    sample_weight: Floats | None = None,
 ) -> float:
     """Fuzzy silhouette: the mean silhouette, in which the more decided objects weigh more.
 
@@ -66,7 +72,9 @@ def fuzzy_silhouette(
     >>> fuzzy_silhouette([[0], [2], [10], [12]], [[1, 0], [0.8, 0.2], [0.2, 0.8], [0, 1]])
     0.803...
     """
-    return _mean_width("fuzzy_silhouette", *_weighted_clusters(X, partition, metric, alpha))
+    return _mean_width(
+        "fuzzy_silhouette", *_weighted_clusters(X, partition, metric, alpha, sample_weight)
+    )
 
 
 @validity_index(
@@ -78,7 +86,13 @@ def fuzzy_silhouette(
     cost=_COST,
     sampler=_sampled,
 )
-def silhouette(X: Floats, partition: CredalPartition, *, metric: Metric = "euclidean") -> float:
+def silhouette(
+    X: Floats,
+    partition: CredalPartition,
+    *,
+    metric: Metric = "euclidean",
+    sample_weight: Floats | None = None,
+) -> float:
     """Silhouette: the mean over objects of (b - a)/max(a, b), by default on the lower region.
 
     a is an object's mean distance to the rest of its cluster, and b that to the nearest other
@@ -87,11 +101,11 @@ def silhouette(X: Floats, partition: CredalPartition, *, metric: Metric = "eucli
     >>> silhouette([[0], [2], [10], [12]], [0, 0, 1, 1])
     0.797...
     """
-    return _mean_width("silhouette", *_weighted_clusters(X, partition, metric, alpha=1))
+    return _mean_width("silhouette", *_weighted_clusters(X, partition, metric, 1, sample_weight))
 
 
 def _weighted_clusters(
-    X: Floats, form: CredalPartition, metric: Metric, alpha: float
+    X: Floats, form: CredalPartition, metric: Metric, alpha: float, sample_weight: Floats | None
 ) -> tuple[SortedClusters, Floats]:
     """The objects that have one largest membership, and the weight of each in the index."""
     check_metric(metric)
@@ -104,9 +118,9 @@ def _weighted_clusters(
         others[largest] = 0
         leads[rows] = memberships.data[largest] - row_maxima(with_data(memberships, others))
         labels[rows] = np.where(leads[rows] > TIE, memberships.indices[largest], -1)
-    clusters = SortedClusters(X, labels, metric)
-    weights = (leads[clusters.order] / leads.max()) ** alpha
-    return clusters, weights / weights.sum() * clustered_share(form)
+    clusters = SortedClusters(X, labels, metric, sample_weight)
+    weights = clusters.weights * (leads[clusters.order] / leads.max()) ** alpha
+    return clusters, weights / weights.sum() * clustered_share(form, sample_weight)
 
 
 def _mean_width(name: str, clusters: SortedClusters, weights: Floats) -> float:

@@ -52,7 +52,8 @@ def own_and_nearest(clusters: SortedClusters, rows: Ints, sums: Floats) -> tuple
     The first is NaN for an object that is alone in its cluster.
     """
     own = np.arange(len(rows)), clusters.labels[rows]
-    mates = clusters.sizes[clusters.labels[rows]] - 1
+    # An object's own copies are its mates too, and one with a weight below 1 has none.
+    mates = clusters.sizes[clusters.labels[rows]] - np.minimum(clusters.weights[rows], 1)
     means = sums / clusters.sizes
     means[own] = np.inf
     return sums[own] / np.where(mates > 0, mates, np.nan), means.min(axis=1)
@@ -74,7 +75,9 @@ def _widths_by_squares(clusters: SortedClusters) -> Floats:
     from scipy.spatial.distance import cdist
 
     means, gaps = clusters.means_and_gaps()
-    scatters = np.add.reduceat(np.einsum("ij,ij->i", gaps, gaps), clusters.starts)
+    scatters = np.add.reduceat(
+        np.einsum("ij,ij->i", gaps, gaps) * clusters.weights, clusters.starts
+    )
     widths = np.empty(len(clusters))
     for rows in runs(len(clusters), max(1, BLOCK_ENTRIES // len(means))):
         sums = clusters.sizes * cdist(clusters.X[rows], means, "sqeuclidean") + scatters
