@@ -75,10 +75,8 @@ from softeval.measures.validity.rough import (
     rough_dunn,
 )
 from softeval.measures.validity.silhouettes import fuzzy_silhouette, silhouette
-from softeval.partitions.base import Partition, register_kind
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition, HardPartition, Partition, register_kind
 from softeval.partitions.fuzzy import FuzzyPartition
-from softeval.partitions.hard import HardPartition
 from softeval.partitions.possibilistic import PossibilisticPartition
 from softeval.partitions.rough import RoughPartition
 from softeval.partitions.three_way import ThreeWayPartition

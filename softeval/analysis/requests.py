@@ -25,9 +25,8 @@ from softeval.measures.door.case import Case
 from softeval.measures.door.registration import caller_of
 from softeval.measures.door.signatures import DOOR_OPTIONS
 from softeval.options import check_options, option_names, parse_options, takes_option
-from softeval.partitions.base import Partition
+from softeval.partitions.base import HardPartition, Partition
 from softeval.partitions.diagnosis import signs_of_collapse
-from softeval.partitions.hard import HardPartition
 from softeval.partitions.regions import REGIONS
 from softeval.registry import MEASURES, MeasureInfo
 from softeval.results import Estimate, as_estimate, parts_of

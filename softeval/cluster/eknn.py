@@ -22,7 +22,7 @@ from softeval.cluster.base import Clustering, Predictor, Stop
 from softeval.cluster.checks import check_above, seeded
 from softeval.cluster.distances import Relational
 from softeval.errors import check_count, check_flag, check_number
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 _FLOOR = 1e-6
 _MAX_POWER = 10

@@ -9,7 +9,7 @@ from softeval.arrays import Bools, Floats
 from softeval.cluster.base import Clustering
 from softeval.cluster.checks import check_entries
 from softeval.errors import TooLargeError
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 FAMILIES = ("simple", "pairs", "full")
 MAX_FOCAL_SETS = 4096

@@ -8,8 +8,7 @@ import numpy as np
 from softeval.arrays import Ints
 from softeval.errors import InputError, check_choice, some, warn
 from softeval.inputs.conversion import as_partition
-from softeval.partitions.base import Partition
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition, Partition
 from softeval.partitions.ids import Ids
 
 ALIGNMENTS = ("id", "position", "common")

@@ -16,10 +16,9 @@ from softeval.inputs.plain import from_array, is_plain
 from softeval.inputs.spelling import with_one_spelling
 from softeval.inputs.tables.strays import without_summary_objects
 from softeval.options import check_options, option_names
-from softeval.partitions.base import Partition
+from softeval.partitions.base import HardPartition, Partition
 from softeval.partitions.checks.matrices import binary_pair
 from softeval.partitions.checks.names import check_ids
-from softeval.partitions.hard import HardPartition
 from softeval.partitions.rough import RoughPartition
 from softeval.partitions.three_way import ThreeWayPartition
 from softeval.registry import KINDS
@@ -141,7 +140,7 @@ def _partition_of(
         source.notes["missing"] = f"{gaps.sum()} objects may be in any cluster"
         partition = with_unknown(partition, gaps)
     if len(draft.image_shape) > 1:
-        vars(partition)["_image_shape"] = draft.image_shape
+        partition = partition._as_image(draft.image_shape)
     return partition
 
 

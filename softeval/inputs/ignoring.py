@@ -10,9 +10,8 @@ from softeval.errors import InputError, shown
 from softeval.inputs.conversion import as_partition
 from softeval.inputs.labels import gap_marks
 from softeval.inputs.missing import GAP_LABEL
-from softeval.partitions.base import Partition
+from softeval.partitions.base import CredalPartition, Partition
 from softeval.partitions.checks.names import is_hashable, is_missing, plain
-from softeval.partitions.credal import CredalPartition
 from softeval.partitions.ids import name_key
 
 _OUTLIER = "-1"

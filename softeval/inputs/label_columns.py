@@ -16,7 +16,8 @@ from softeval.inputs.labels import outlier_labels, refuse_gap_marks, refuse_twin
 from softeval.inputs.missing import without_columns
 from softeval.inputs.tables.headers import OUTLIER
 from softeval.partitions.checks.matrices import numeric_matrix
-from softeval.partitions.checks.names import name_key, unused_name
+from softeval.partitions.checks.names import unused_name
+from softeval.partitions.ids import name_key
 
 
 def checked_columns(draft: Draft, choices: Choices) -> Draft:

@@ -13,8 +13,9 @@ import numpy as np
 from softeval.errors import InputError, shown
 from softeval.inputs.drafts import Choices
 from softeval.inputs.tables.cells import SPREADSHEET_ERRORS, looks_numeric
-from softeval.partitions.checks.names import name_key, row_name
-from softeval.partitions.hard import HardPartition
+from softeval.partitions.base import HardPartition
+from softeval.partitions.checks.names import row_name
+from softeval.partitions.ids import name_key
 
 _GAP_MARK = re.compile(r"\?*|[-\u2013\u2014]+|na|NA|(?i:n\.a\.|#?n/a|<na>|nan|null|missing)")
 # Among words these are classes, as in none, mild, severe.

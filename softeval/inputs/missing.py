@@ -11,10 +11,15 @@ from softeval.errors import InputError, TooLargeError
 from softeval.inputs.drafts import Choices, Draft
 from softeval.inputs.labels import gap_marks
 from softeval.inputs.plain import plain_array
-from softeval.partitions.base import MAX_DENSE_ENTRIES, Partition, StoredPartition
-from softeval.partitions.checks.names import is_hashable, name_key
-from softeval.partitions.credal import CredalPartition
-from softeval.partitions.hard import HardPartition
+from softeval.partitions.base import (
+    MAX_DENSE_ENTRIES,
+    CredalPartition,
+    HardPartition,
+    Partition,
+    StoredPartition,
+)
+from softeval.partitions.checks.names import is_hashable
+from softeval.partitions.ids import name_key
 from softeval.partitions.rough import RoughPartition
 
 # Arguments that have a row for each object, as the data do.

@@ -13,9 +13,9 @@ from scipy import sparse
 from softeval.arrays import Sparse
 from softeval.errors import InputError, shown
 from softeval.io.limits import check_depth
-from softeval.partitions.base import Partition
-from softeval.partitions.checks.names import check_ids, check_names, name_key, plain, unused_name
-from softeval.partitions.hard import HardPartition
+from softeval.partitions.base import HardPartition, Partition
+from softeval.partitions.checks.names import check_ids, check_names, plain, unused_name
+from softeval.partitions.ids import name_key
 from softeval.registry import KINDS
 
 FORMAT = "softeval"

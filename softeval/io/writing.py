@@ -20,9 +20,8 @@ from softeval.io.formats.json import save_json
 from softeval.io.formats.numpy import save_npz
 from softeval.io.loading import COMPRESSIONS, AnyPath, checked_path, inner_suffix
 from softeval.io.native import stored_form, to_document
-from softeval.partitions.base import Partition, dense
-from softeval.partitions.checks.names import name_key
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition, Partition, dense
+from softeval.partitions.ids import name_key
 from softeval.registry import FORMATS
 
 Columns = dict[str, Iterable[Any]]

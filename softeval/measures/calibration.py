@@ -9,7 +9,7 @@ from softeval.arrays import Floats, Ints, Sparse, compress, entries_at, entry_ro
 from softeval.errors import TooLargeError
 from softeval.measures.counting import MAX_DENSE_ASSIGNMENT, best_matching, clip_unit
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.statistics.bins import CalibrationBins
 
 BINS = 10

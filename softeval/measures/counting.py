@@ -20,7 +20,7 @@ from softeval.arrays import (
 from softeval.compute.sparse_matching import sparse_matching
 from softeval.errors import TooLargeError
 from softeval.measures.sharing import shared
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.statistics.contingency import contingency
 
 MAX_DENSE_ASSIGNMENT = 100_000_000

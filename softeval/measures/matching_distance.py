@@ -7,7 +7,7 @@ import numpy as np
 from softeval.arrays import Ints, dot
 from softeval.measures.counting import best_matching, clip_unit, soft_table
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.partitions.moving import moved_columns
 
 

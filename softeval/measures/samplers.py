@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from softeval.measures.pairs.estimating import Sampler, estimates
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.results import Estimate
 
 

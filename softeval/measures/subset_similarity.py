@@ -13,7 +13,7 @@ from softeval.arrays import (
 from softeval.errors import check_choice, check_flag
 from softeval.measures.counting import clip_unit, soft_table, sums_of_smaller
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 
 @register_measure(

@@ -7,8 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from softeval.arrays import Ints, Sparse, compress, dense_if_full, distinct_sets, widened, with_data
-from softeval.partitions.base import Partition
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition, Partition
 from softeval.partitions.fuzzy import FuzzyPartition
 from softeval.partitions.moving import moved_columns
 
@@ -23,10 +22,11 @@ def averaged(runs: Sequence[Partition]) -> Partition:
     total = _sum([form.mass for form in forms], np.split(places, starts), focal.shape[0])
     mass = with_data(total, total.data / len(forms))
     average = CredalPartition._from_masses(mass, focal, runs[0]._checked_ids, names)
+    shape = next((run._image_shape for run in runs if run._image_shape), None)
     if average.is_ambiguous:
-        return average
+        return average._as_image(shape)
     weights = widened(average.memberships_view, len(names) + 1)
-    return FuzzyPartition._from_parts(runs[0]._checked_ids, names, weights=weights)
+    return FuzzyPartition._from_parts(runs[0]._checked_ids, names, weights=weights)._as_image(shape)
 
 
 def _sum(masses: Sequence[Sparse], places: Sequence[Ints], width: int) -> Sparse:

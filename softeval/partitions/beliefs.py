@@ -1,9 +1,7 @@
 """The memberships in the real clusters, and the masses that plausibility alone describes."""
 
-from __future__ import annotations
-
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,15 +14,13 @@ from softeval.arrays import (
     row_lengths,
     with_data,
 )
-
-if TYPE_CHECKING:
-    from softeval.partitions.credal import CredalPartition
+from softeval.partitions.masses import Masses
 
 # Nested sets are held as dense objects x clusters, so at least this share must be plausible.
 _LEAST_FILL = 1 / 16
 
 
-def real_memberships(form: CredalPartition) -> Sparse:
+def real_memberships(form: Masses) -> Sparse:
     """The memberships view without the extra three-way cluster and the noise."""
     view, k = form.memberships_view, form.n_real_clusters
     return view if view.shape[1] == k else view[:, :k]
@@ -46,17 +42,17 @@ class NestedSets:
         Objects x clusters.
     """
 
-    def __init__(self, form: CredalPartition, depths: Sparse) -> None:
+    def __init__(self, form: Masses, depths: Sparse) -> None:
         mass, self._lengths = form.mass, row_lengths(depths)
         self.order = np.argsort(-depths.toarray(), axis=1, kind="stable")[:, : self._lengths.max()]
         sizes = row_lengths(form.focal)[mass.indices]
         by_size = np.zeros((form.n_objects, self.order.shape[1] + 1))
         by_size[entry_rows(mass), sizes] = mass.data
         self.masses = by_size[:, 1:]
-        self.plausibility = form.plausibility(sparse=True, extra_cluster=True).toarray()
+        self.plausibility = form._plausibilities.toarray()
 
     @classmethod
-    def of(cls, form: CredalPartition) -> Self | None:
+    def of(cls, form: Masses) -> Self | None:
         """The nested sets, or None if some object's are not nested or most clusters are unused."""
         mass = form.mass
         if row_lengths(mass).max() > form.n_clusters + 1:

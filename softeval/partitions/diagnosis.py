@@ -7,9 +7,8 @@ import numpy as np
 
 from softeval.arrays import Sparse, column_sums, entry_rows, row_lengths
 from softeval.errors import shown, some
-from softeval.partitions.base import Partition
-from softeval.partitions.credal import CredalPartition
-from softeval.partitions.views import equal_shares
+from softeval.partitions.base import CredalPartition, Partition
+from softeval.partitions.masses import equal_shares
 
 # A sample of the rows raises the suspicion, and all rows must confirm it.
 _SAMPLE_ENTRIES = 50_000

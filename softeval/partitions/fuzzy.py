@@ -7,11 +7,11 @@ import numpy as np
 
 from softeval.arrays import Sparse, append_column, row_sums, scale_rows, widened
 from softeval.errors import InputError, shown, some
-from softeval.partitions.base import Partition, StoredPartition, register_kind
+from softeval.partitions.base import CredalPartition, Partition, StoredPartition, register_kind
 from softeval.partitions.checks.matrices import Matrix, weight_matrix
-from softeval.partitions.checks.names import name_key
 from softeval.partitions.checks.row_sums import EXACT, sums_to_one, unit_rows
-from softeval.partitions.credal import CredalPartition, singletons_and_empty
+from softeval.partitions.ids import name_key
+from softeval.partitions.masses import singletons_and_empty
 
 _WAY_OUT = (
     'for possibility degrees use kind="possibilistic"; if the rest is noise use noise=True; '
@@ -80,7 +80,7 @@ class FuzzyPartition(StoredPartition):
         if conditioned is self:
             return self
         weights = widened(conditioned.memberships(sparse=True), self.n_clusters + 1)
-        return self._from_parts(self._checked_ids, self.clusters, weights=weights)
+        return FuzzyPartition._from_parts(self._checked_ids, self.clusters, weights=weights)
 
 
 def _with_remainder(matrix: Matrix) -> Sparse:

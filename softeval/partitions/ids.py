@@ -12,6 +12,8 @@ from softeval.arrays import Ints
 
 def name_key(name: Hashable) -> str:
     """The text by which names are matched, so that "1", 1 and 1.0 are one name."""
+    if isinstance(name, bytes):  # as h5py gives words
+        return name.decode(errors="backslashreplace")
     return str(int(name)) if isinstance(name, float) and name.is_integer() else str(name)
 
 

@@ -1,31 +1,34 @@
 """Moving the clusters of a partition to other places, among empty ones if there are more."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
 from softeval.arrays import Ints, Sparse, frozen, on_pattern_of
-from softeval.partitions.base import Partition, StoredPartition
+from softeval.partitions.base import CredalPartition, HardPartition, Partition, StoredPartition
 from softeval.partitions.checks.names import Names
-from softeval.partitions.credal import CredalPartition
-from softeval.partitions.hard import HardPartition
-from softeval.registry import is_ours
 
 
 def with_clusters_at(partition: Partition, places: Ints, names: Names) -> Partition:
     """The partition with cluster j at ``places[j]`` of these names, and of the same kind.
 
-    A plugin's kind gives its credal form.
+    A plugin's kind stays as it does in ``partition[rows]``.
     """
     ids, k = partition._checked_ids, len(names)
-    is_credal = isinstance(partition, CredalPartition)
-    if is_credal or not (isinstance(partition, StoredPartition) and is_ours(type(partition))):
+    stored: Any = partition
+    cls = stored._class_of_parts() if isinstance(partition, StoredPartition) else None
+    moved: Partition
+    if cls is None or isinstance(partition, CredalPartition):
         form = partition._form
         focal = moved_columns(form.focal, places, k)
-        return CredalPartition._from_masses(form.mass, focal, partition._checked_ids, names)
-    if isinstance(partition, HardPartition):
-        return partition._from_parts(ids, names, codes=np.append(places, -1)[partition.labels])
-    rows = {name: moved_columns(matrix, places, k) for name, matrix in partition._rows.items()}
-    return partition._from_parts(ids, names, **rows)
+        moved = CredalPartition._from_masses(form.mass, focal, ids, names)
+    elif isinstance(partition, HardPartition):
+        moved = cls._from_parts(ids, names, codes=np.append(places, -1)[partition.labels])
+    else:
+        rows = {name: moved_columns(matrix, places, k) for name, matrix in stored._rows.items()}
+        moved = cls._from_parts(ids, names, **rows)
+    return moved._as_image(partition._image_shape)
 
 
 def moved_columns(matrix: Sparse, places: Ints, width: int) -> Sparse:

@@ -16,10 +16,9 @@ from scipy import sparse
 from softeval import arrays
 from softeval.arrays import Floats, Ints, Sparse, row_lengths, row_maxima, with_data
 from softeval.errors import TooLargeError
-from softeval.partitions.base import StoredPartition
+from softeval.partitions.base import CredalPartition, StoredPartition
 from softeval.partitions.checks.names import AnyIds
-from softeval.partitions.credal import CredalPartition
-from softeval.partitions.views import TIE, kept_view, with_noise_cluster
+from softeval.partitions.masses import TIE, kept_view, with_noise_cluster
 
 MAX_CUT_ENTRIES = 1_000_000_000
 
@@ -84,6 +83,9 @@ class NestedForm(CredalPartition):
 
     def _with_mass(self, mass: Sparse, ids: AnyIds) -> CredalPartition:
         return self._listed._with_mass(mass, ids)
+
+    def _class_of_parts(self) -> type[Self]:
+        return type(self)
 
     def _take(self, rows: Ints | None, ids: AnyIds) -> Self:
         return StoredPartition._take(self, rows, ids)

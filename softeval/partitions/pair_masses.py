@@ -1,9 +1,6 @@
 """The masses of given pairs of objects on "outlier", "same", "different" and "either"."""
 
-from __future__ import annotations
-
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,43 +15,18 @@ from softeval.arrays import (
     row_sums,
     with_data,
 )
-from softeval.errors import InputError
 from softeval.partitions.beliefs import NestedSets
-from softeval.partitions.checks.positions import check_positions
-
-if TYPE_CHECKING:
-    from softeval.partitions.credal import CredalPartition
+from softeval.partitions.masses import Masses
 
 BLOCK_ENTRIES = 2_000_000
 # Up to this many focal sets, the table of those that give "either" is kept whole.
 _FEW_SETS = 1024
 
 
-def four_masses(form: CredalPartition, xs: Any, ys: Any) -> Floats:
-    """The result of `Partition.pair_masses`."""
-    first, second = (
-        check_positions("xs", xs, form.n_objects),
-        check_positions("ys", ys, form.n_objects),
-    )
-    try:
-        first, second = np.broadcast_arrays(first, second)
-    except ValueError:
-        raise InputError(
-            f"xs has the shape {first.shape} and ys {second.shape}; give one y for each x"
-        ) from None
-    if not first.size:
-        return np.zeros((*first.shape, 4))
-    # Only the objects asked for, so that a few pairs of a large partition are cheap.
-    rows, places = np.unique(np.append(first, second), return_inverse=True)
-    outlier, same, either = PairMasses(form._take(rows, None)).states(*places.reshape(2, -1))
-    different = np.maximum(1 - outlier - same - either, 0)
-    return np.column_stack([outlier, same, different, either]).reshape(*first.shape, 4)
-
-
 class PairMasses:
     """The four masses of any pairs of one partition's objects."""
 
-    def __init__(self, form: CredalPartition) -> None:
+    def __init__(self, form: Masses) -> None:
         self.mass, self._focal = form.mass, form.focal
         self._sizes = row_lengths(self._focal)
         self.is_ambiguous, self.outlier = form.is_ambiguous, form.outlier_mass
@@ -68,6 +40,11 @@ class PairMasses:
         """The masses on "outlier", "same" and "either" of each x with its y."""
         outlier = self.outlier[x] + (1 - self.outlier[x]) * self.outlier[y]
         return outlier, self._same(x, y), self.either(x, y)
+
+    def all_four(self, x: Ints, y: Ints) -> Floats:
+        """Pairs x 4: the masses on "outlier", "same", "different" and "either"."""
+        outlier, same, either = self.states(x, y)
+        return np.column_stack([outlier, same, np.maximum(1 - outlier - same - either, 0), either])
 
     def _same(self, x: Ints, y: Ints) -> Floats:
         return row_sums(self.singles[x].multiply(self.singles[y]))

@@ -3,9 +3,14 @@
 from typing import Any
 
 from softeval.arrays import Floats, with_data
-from softeval.partitions.base import Partition, StoredPartition, dense, register_kind
+from softeval.partitions.base import (
+    CredalPartition,
+    Partition,
+    StoredPartition,
+    dense,
+    register_kind,
+)
 from softeval.partitions.checks.matrices import OVERSHOOT, weight_matrix
-from softeval.partitions.credal import CredalPartition
 from softeval.partitions.nested import NestedForm
 
 

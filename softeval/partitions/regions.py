@@ -5,19 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from softeval.arrays import (
-    Bools,
     Ints,
-    Sparse,
-    distinct_sets,
     entry_rows,
     row_lengths,
-    row_maxima,
-    with_data,
 )
+from softeval.partitions.base import CredalPartition, HardPartition
 from softeval.partitions.checks.names import Names, unused_name
-from softeval.partitions.credal import CredalPartition
-from softeval.partitions.hard import HardPartition
-from softeval.partitions.views import TIE
+from softeval.partitions.hardening import hardened_labels, in_extra_cluster
 
 REGIONS = ("hardened", "lower", "upper")
 
@@ -51,7 +45,7 @@ def region_of(form: CredalPartition, region: str) -> Region:
     if region == "lower":
         rows = covered(form)
         return Region(rows, sets.indices[sets.indptr[rows]].astype(np.int64), form.clusters[:k])
-    counts = ~_is_extra(form, sets)
+    counts = ~in_extra_cluster(form, sets)
     labels = sets.indices[counts].astype(np.int64)
     return Region(entry_rows(sets)[counts], np.where(labels < k, labels, -1), form.clusters[:k])
 
@@ -63,41 +57,6 @@ def covered(form: CredalPartition) -> Ints:
     return np.flatnonzero(is_real & (row_lengths(sets) == 1))
 
 
-def winners(form: CredalPartition) -> Sparse:
-    """Each object's largest memberships, as 0/1. The extra three-way cluster never wins."""
-    view = without_extra_cluster(form.memberships_view, form)
-    largest = np.repeat(row_maxima(view), row_lengths(view))
-    return with_data(view, (view.data >= largest - TIE).astype(np.float64))
-
-
 def hardened(form: CredalPartition, ties: str = "apart") -> Region:
     """Each object in the cluster of its largest membership. `Partition.harden` explains ties."""
-    best, k = form.memberships_view if form.is_hard else winners(form), form.n_real_clusters
-    labels, names = best.indices[best.indptr[:-1]].astype(np.int64), form.clusters[:k]
-    labels[labels >= k] = -1
-    tied = np.flatnonzero(row_lengths(best) > 1)
-    if len(tied) and ties == "apart":
-        sets, places = distinct_sets(best[tied])
-        labels[tied], names = k + places, (*names, *_names_of_ties(sets, form._view_names))
-    return Region(np.arange(form.n_objects), labels, names)
-
-
-def without_extra_cluster(view: Sparse, form: CredalPartition) -> Sparse:
-    """A view of the form, with nothing in the column of the extra three-way cluster."""
-    return with_data(view, view.data * ~_is_extra(form, view)) if form.has_extra_cluster else view
-
-
-def _is_extra(form: CredalPartition, view: Sparse) -> Bools:
-    is_extra: Bools = (view.indices >= form.n_real_clusters) & (view.indices < form.n_clusters)
-    return is_extra
-
-
-def _names_of_ties(sets: Sparse, columns: Names) -> Names:
-    taken, names = set(columns), []
-    for members in np.split(sets.indices, sets.indptr[1:-1]):
-        name = "|".join(str(columns[member]) for member in members)
-        while name in taken:
-            name += "_"
-        taken.add(name)
-        names.append(name)
-    return tuple(names)
+    return Region(np.arange(form.n_objects), *hardened_labels(form, ties))

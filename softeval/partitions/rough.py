@@ -3,9 +3,8 @@
 from typing import Any, Self
 
 from softeval.arrays import Bools, row_lengths
-from softeval.partitions.base import StoredPartition, dense, register_kind
+from softeval.partitions.base import CredalPartition, StoredPartition, dense, register_kind
 from softeval.partitions.checks.matrices import binary_matrix, binary_pair
-from softeval.partitions.credal import CredalPartition
 
 
 @register_kind("rough")

@@ -6,9 +6,8 @@ import numpy as np
 
 from softeval.arrays import Bools, append_column, column_sums, row_lengths
 from softeval.errors import some, warn
-from softeval.partitions.base import StoredPartition, dense, register_kind
+from softeval.partitions.base import CredalPartition, StoredPartition, dense, register_kind
 from softeval.partitions.checks.matrices import binary_pair
-from softeval.partitions.credal import CredalPartition
 
 
 @register_kind("three_way")

@@ -12,7 +12,7 @@ from softeval.analysis.scoring.compare import compare
 from softeval.analysis.scoring.tradeoff import tradeoff as tradeoff_table
 from softeval.errors import InputError, check_choice, shown
 from softeval.measures.evidential.credal_rand import DISTANCES
-from softeval.partitions.views import TIE
+from softeval.partitions.masses import TIE
 from softeval.plot.canvas import (
     LITERAL,
     axes,

@@ -9,7 +9,7 @@ import numpy as np
 from softeval.arrays import column_sums, row_lengths
 from softeval.errors import check_count
 from softeval.inputs.conversion import as_partition
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.plot.canvas import LITERAL, MOST_NAMED, axes, check_clusters, colours, label
 
 if TYPE_CHECKING:

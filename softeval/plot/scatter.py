@@ -12,9 +12,8 @@ from softeval.arrays import Bools, Floats, row_lengths, row_maxima
 from softeval.errors import InputError
 from softeval.inputs.alignment import align
 from softeval.inputs.conversion import as_partition
-from softeval.partitions.base import Partition
+from softeval.partitions.base import HardPartition, Partition
 from softeval.partitions.checks.matrices import numeric_matrix
-from softeval.partitions.hard import HardPartition
 from softeval.plot.canvas import (
     LITERAL,
     MOST_NAMED,

@@ -17,8 +17,8 @@ from softeval.arrays import (
     row_lengths,
 )
 from softeval.errors import TooLargeError, check_count
+from softeval.partitions.base import CredalPartition
 from softeval.partitions.beliefs import real_memberships
-from softeval.partitions.credal import CredalPartition
 from softeval.statistics.contingency import contingency
 
 MAX_CELLS = 100_000_000

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from softeval.arrays import Floats
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.statistics.weights import all_pairs, rows_of_copies
 
 P = ParamSpec("P")

@@ -4,7 +4,7 @@ import numpy as np
 
 from softeval.arrays import Floats, Ints, dot, row_lengths
 from softeval.errors import InputError, TooLargeError
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 MAX_COPIES = 10_000_000
 MAX_COPIED_MASSES = 100_000_000

@@ -10,9 +10,8 @@ from softeval.arrays import Bools, Floats, Ints
 from softeval.errors import InputError, check_flag, held_warnings
 from softeval.inputs.data import Data, as_data, is_precomputed
 from softeval.measures.door.case import Case
-from softeval.partitions.base import Partition
+from softeval.partitions.base import HardPartition, Partition
 from softeval.partitions.fuzzy import FuzzyPartition
-from softeval.partitions.hard import HardPartition
 from softeval.partitions.rough import RoughPartition
 from softeval.results import value_of
 

@@ -10,8 +10,7 @@ from softeval.errors import InputError, check_rng
 from softeval.inputs.conversion import as_partition
 from softeval.measures.transport.exact.relabelling import same_up_to_relabelling
 from softeval.measures.transport.sides import Side
-from softeval.partitions.base import Partition
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition, Partition
 from softeval.registry import KINDS
 from softeval.testing.measures import TOLERANCE
 from softeval.testing.samples import BUILT_IN_KINDS, random_data

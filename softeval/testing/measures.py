@@ -14,8 +14,7 @@ from softeval.errors import SoftevalWarning, check_choice, check_rng
 from softeval.inputs.data import as_data, is_precomputed
 from softeval.measures.door.admission import Door
 from softeval.measures.door.case import Case
-from softeval.partitions.base import Partition
-from softeval.partitions.hard import HardPartition
+from softeval.partitions.base import HardPartition, Partition
 from softeval.registry import VIEWS
 from softeval.results import Bounds, Estimate
 from softeval.testing.classical import classical_similarities

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from softeval.partitions.base import Partition
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition, Partition
 from softeval.partitions.fuzzy import FuzzyPartition
 from softeval.partitions.rough import RoughPartition
 

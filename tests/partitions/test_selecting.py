@@ -108,3 +108,32 @@ def test_the_extra_cluster_has_a_column_only_on_request():
     assert form.plausibility().tolist() == [[1], [1]]
     assert form.plausibility(extra_cluster=True).tolist() == [[1, 0], [1, 1]]
     assert form.belief(extra_cluster=True).tolist() == [[1, 0], [0, 0]]
+
+
+class Shares(se.FuzzyPartition):
+    def __init__(self, counts):
+        super().__init__(counts, normalize=True)
+
+
+class Counts(Shares):
+    def __init__(self, counts):
+        super().__init__(counts)
+        self.totals = np.sum(counts, axis=1)
+
+
+class AboveTheMean(Shares):
+    """An object's masses depend on the other objects."""
+
+    def to_credal(self):
+        shares = super().to_credal().memberships()
+        return se.RoughPartition(shares >= shares.mean(axis=0)).to_credal()
+
+
+@pytest.mark.parametrize(
+    ("cls", "kept"),
+    [(Shares, Shares), (Counts, se.FuzzyPartition), (AboveTheMean, se.CredalPartition)],
+)
+def test_a_subclass_stays_only_where_its_rows_are_all_there_is_to_it(cls, kept):
+    p = cls([[1, 3], [2, 3], [9, 1]])
+    assert type(p[:2]) is type(p[:]) is type(se.relabel(p, to=[1, 1, 0])) is kept
+    assert masses(p[:2]) == masses(p)[:2]

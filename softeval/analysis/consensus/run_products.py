@@ -16,7 +16,7 @@ from scipy import sparse
 from softeval.arrays import Bools, Floats, Ints, Sparse, append_column, dense_if_full
 from softeval.errors import TooLargeError
 from softeval.measures.matching_distance import common_columns
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.progress import tracking
 
 MAX_CLUSTERS_IN_ALL = 10_000

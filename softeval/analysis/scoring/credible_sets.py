@@ -14,10 +14,10 @@ from softeval.arrays import (
     row_lengths,
     row_sums,
 )
+from softeval.partitions.base import CredalPartition
 from softeval.partitions.beliefs import real_memberships
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.masses import TIE
 from softeval.partitions.nested import NestedForm
-from softeval.partitions.views import TIE
 
 LEVELS = np.arange(101) / 100
 # A belief that is this close to a level reaches it.

@@ -12,9 +12,9 @@ from softeval.errors import InputError, shown
 from softeval.inputs.predictions import applied
 from softeval.measures.door.admission import Door
 from softeval.measures.door.case import Case
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
+from softeval.partitions.masses import TIE
 from softeval.partitions.regions import hardened
-from softeval.partitions.views import TIE
 from softeval.progress import tracking
 from softeval.results import value_of
 

@@ -17,8 +17,7 @@ from softeval.inputs.objects.pipelines import (
     steps_of,
     takes_pairs,
 )
-from softeval.partitions.base import Partition
-from softeval.partitions.hard import HardPartition
+from softeval.partitions.base import HardPartition, Partition
 
 
 def held_out_fit(estimator: Any, X: Any) -> Fit:

@@ -24,8 +24,7 @@ from softeval.measures.door.case import Case
 from softeval.measures.orthopartition.rough_rand import coverage
 from softeval.measures.sharing import sharing
 from softeval.options import check_options, parse_options
-from softeval.partitions.base import Partition
-from softeval.partitions.hard import HardPartition
+from softeval.partitions.base import HardPartition, Partition
 from softeval.results import Estimate
 
 

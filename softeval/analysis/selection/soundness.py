@@ -11,8 +11,7 @@ import numpy as np
 from softeval.analysis.requests import Cells, Request
 from softeval.arrays import column_sums
 from softeval.measures.sharing import shared
-from softeval.partitions.base import Partition
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition, Partition
 from softeval.partitions.diagnosis import sign_of_sameness
 from softeval.partitions.regions import region_of
 from softeval.results import value_of

@@ -23,8 +23,7 @@ from softeval.errors import InputError, SoftevalError, check_count, check_share,
 from softeval.inputs.objects.models import count_rows
 from softeval.measures.counting import sums_of_smaller
 from softeval.measures.door.admission import Door
-from softeval.partitions.base import Partition
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition, Partition
 from softeval.results import value_of
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import numpy as np
 
 from softeval.arrays import Floats, column_sums, row_sums
 from softeval.measures.counting import best_matching, soft_table
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.results import Bounds
 
 # A maximum over clusters has a bias of c/√n. Halving n shifts it by √2 - 1 times that.

@@ -12,9 +12,9 @@ from softeval.cli.sources import FILE_HELP, split_source
 from softeval.errors import some
 from softeval.io.reading import read_with_notes
 from softeval.partitions.base import Partition
-from softeval.partitions.checks.names import name_key
 from softeval.partitions.diagnosis import signs_of_collapse
-from softeval.partitions.views import equal_shares
+from softeval.partitions.ids import name_key
+from softeval.partitions.masses import equal_shares
 
 _MOST_CLUSTERS_SHOWN = 20
 

@@ -15,8 +15,8 @@ from softeval.inputs.tables.columns import Column, columns_of, is_table
 from softeval.inputs.tables.headers import may_name_ids, role_of, squeezed
 from softeval.partitions.base import Partition
 from softeval.partitions.checks.labels import one_column
-from softeval.partitions.checks.names import name_key
 from softeval.partitions.checks.row_sums import all_sum_to_one
+from softeval.partitions.ids import name_key
 
 # What tools keep beside a partition: the data, the centres, the starting guess, the distances.
 _COMPANIONS = frozenset(

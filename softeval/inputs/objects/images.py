@@ -10,8 +10,8 @@ from softeval.inputs.drafts import Choices, Draft
 from softeval.inputs.objects import colours
 from softeval.inputs.plain import has_fractions, in_unit_range
 from softeval.partitions.checks.matrices import as_array
-from softeval.partitions.checks.names import name_key
 from softeval.partitions.checks.row_sums import all_sum_to_one
+from softeval.partitions.ids import name_key
 
 # No rounding makes a sum miss 1 by more.
 _LARGEST_MISS = 0.05

@@ -10,8 +10,7 @@ from softeval.arrays import Floats
 from softeval.errors import shown
 from softeval.inputs.plain import has_fractions
 from softeval.inputs.tables.headers import folded, may_name_ids, role_of
-from softeval.partitions.base import Partition
-from softeval.partitions.hard import HardPartition
+from softeval.partitions.base import HardPartition, Partition
 
 # Such columns stand near an end. Amid a wide table, "class" and "id" are words that were counted.
 _NEAR_AN_END = 5

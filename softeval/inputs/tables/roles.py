@@ -12,8 +12,8 @@ from softeval.errors import InputError, shown, some
 from softeval.inputs.conventions import surplus_columns
 from softeval.inputs.drafts import Choices
 from softeval.inputs.tables.columns import Column, names_of, numeric_sample
-from softeval.partitions.checks.names import name_key
 from softeval.partitions.checks.row_sums import all_sum_to_one
+from softeval.partitions.ids import name_key
 
 _ROUNDING = 0.011
 

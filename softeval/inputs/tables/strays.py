@@ -19,7 +19,8 @@ from softeval.inputs.tables import headers
 from softeval.inputs.tables.cells import is_word, looks_numeric, parsed_again
 from softeval.inputs.tables.columns import Column, Table, columns_of, table_of
 from softeval.partitions.checks.labels import is_categorical, one_column
-from softeval.partitions.checks.names import index_ids, is_hashable, is_missing, name_key
+from softeval.partitions.checks.names import index_ids, is_hashable, is_missing
+from softeval.partitions.ids import name_key
 
 # A key of a table's `attrs`: its file shows that no row is a summary or a remark.
 HAS_NO_STRAYS = "softeval.has_no_strays"

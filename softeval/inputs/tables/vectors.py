@@ -6,7 +6,8 @@ import numpy as np
 
 from softeval.inputs.drafts import Choices
 from softeval.inputs.tables.columns import Table, table_of
-from softeval.partitions.checks.names import is_missing, name_key
+from softeval.partitions.checks.names import is_missing
+from softeval.partitions.ids import name_key
 
 
 def with_spread_vectors(table: Table, choices: Choices) -> tuple[Table, Choices]:

@@ -16,7 +16,8 @@ from softeval.inputs.tables.strays import without_strays
 from softeval.inputs.tables.vectors import with_spread_vectors
 from softeval.partitions.checks.labels import one_column
 from softeval.partitions.checks.matrices import binary_matrix
-from softeval.partitions.checks.names import index_ids, is_missing, name_key, unused_name
+from softeval.partitions.checks.names import index_ids, is_missing, unused_name
+from softeval.partitions.ids import name_key
 
 _MOST_COLUMNS_TO_WEIGH = 1000
 _FEWEST_IDS = 8

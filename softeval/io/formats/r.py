@@ -15,7 +15,7 @@ from softeval.io.files import RawFile
 from softeval.io.formats.numpy import checked_sides, checked_sparse
 from softeval.io.formats.r_parser import decoded, parse
 from softeval.partitions.checks.labels import one_column
-from softeval.partitions.checks.names import name_key
+from softeval.partitions.ids import name_key
 
 _WORKSPACE = re.compile(rb"RD[XBA][23]\r?\n")
 _OBJECT = re.compile(rb"X\n\0\0\0[\2\3]|B\n[\2\3]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n\d{6}\r?\n")

@@ -11,7 +11,7 @@ from softeval.arrays import dot
 from softeval.errors import check_flag
 from softeval.measures.counting import check_table_size
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.statistics.moments import Centred, Moments
 
 _NEGLIGIBLE = 1e-12

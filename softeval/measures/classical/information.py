@@ -9,7 +9,7 @@ from softeval.errors import check_choice
 from softeval.measures.classical.entropies import AVERAGES, Entropies
 from softeval.measures.classical.table import used_table
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 _BLOCK_ENTRIES = 1_000_000
 # The counts of a cell that are left out have a probability below 2 exp(-_TAIL).

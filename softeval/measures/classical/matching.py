@@ -4,7 +4,7 @@ from softeval.arrays import column_sums, dot, entry_rows, row_maxima, row_sums, 
 from softeval.measures.classical.table import used_table
 from softeval.measures.counting import best_matching, clip_unit
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 
 @register_measure(

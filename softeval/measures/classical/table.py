@@ -5,7 +5,7 @@ import numpy as np
 from softeval.arrays import Sparse, column_sums, row_sums, with_data
 from softeval.measures.counting import check_table_size, soft_table
 from softeval.measures.sharing import shared
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 
 @shared

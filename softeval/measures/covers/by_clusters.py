@@ -15,8 +15,8 @@ from softeval.errors import check_choice, check_flag
 from softeval.measures.counting import check_table_size, clip_unit
 from softeval.measures.covers.groups import cover_of
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.credal import CredalPartition
-from softeval.partitions.views import TIE
+from softeval.partitions.base import CredalPartition
+from softeval.partitions.masses import TIE
 from softeval.statistics.contingency import contingency
 
 

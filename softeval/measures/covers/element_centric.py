@@ -32,7 +32,7 @@ from softeval.measures.counting import check_table_size, clip_unit, joint_codes
 from softeval.measures.covers.groups import Sets, groups_of
 from softeval.measures.covers.meetings import check_pairs
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.statistics.contingency import contingency
 
 MAX_LINKED_PAIRS_OF_CLUSTERS = 50_000_000

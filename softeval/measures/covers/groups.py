@@ -5,7 +5,7 @@ import numpy as np
 from softeval.arrays import Floats, Ints, Sparse, distinct_sets
 from softeval.measures.counting import in_use, joint_codes
 from softeval.measures.sharing import shared
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 
 @shared

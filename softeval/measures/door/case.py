@@ -7,7 +7,7 @@ import numpy as np
 
 from softeval.arrays import Floats, Ints
 from softeval.inputs.data import Data
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.partitions.regions import Region, hardened, region_of
 from softeval.statistics.pair import AlignedPair
 

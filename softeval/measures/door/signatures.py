@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, overload
 
 from softeval.arrays import Floats
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.statistics.pair import AlignedPair
 
 P = ParamSpec("P")

@@ -14,7 +14,7 @@ from softeval.measures.evidential.products import inlier_column, ones_column, we
 from softeval.measures.evidential.states import PairStates
 from softeval.measures.pairs.estimating import Sampler
 from softeval.measures.samplers import from_pairs, in_closed_form
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 _TASKS = {"jousselme": Task.JOUSSELME, "belief": Task.BELIEF}
 DISTANCES = (*_TASKS, "conflict")

@@ -12,7 +12,7 @@ from softeval.measures.evidential.products import inlier_column, ones_column, we
 from softeval.measures.evidential.states import PairStates
 from softeval.measures.pairs.estimating import Sampler, share_of_pairs
 from softeval.measures.pairs.merging import merged
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 # "outlier", "same", "different" and "either", each as its masses on all but "different".
 _PURE_STATES = np.array([[1.0, 0, 0], [0, 1, 0], [0, 0, 0], [0, 0, 1]])

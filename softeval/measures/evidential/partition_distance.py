@@ -19,7 +19,7 @@ from softeval.arrays import (
 from softeval.errors import check_number
 from softeval.measures.counting import best_matching
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 _BLOCK_ENTRIES = 1_000_000
 

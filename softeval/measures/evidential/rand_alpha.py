@@ -6,7 +6,7 @@ from softeval.measures.door.registration import register_measure
 from softeval.measures.evidential.pair_distance import sampler, similarity
 from softeval.measures.pairs.estimating import Sampler
 from softeval.measures.samplers import from_pairs
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 
 def _terms(reference: CredalPartition, candidate: CredalPartition, alpha: float) -> Sampler | None:

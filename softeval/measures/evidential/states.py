@@ -8,7 +8,7 @@ import numpy as np
 from softeval.arrays import Floats, Ints, Sparse, blocks, column_sums, compress, row_lengths
 from softeval.compute.pairs.layout import Side
 from softeval.compute.pairs.packing import Rows, padded_traits, side_of
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.partitions.pair_masses import BLOCK_ENTRIES, PairMasses
 
 # An entry of the table of sets takes about as long as this many levels of a pair of nested sets.

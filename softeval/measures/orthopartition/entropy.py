@@ -6,7 +6,7 @@ from softeval.arrays import distinct_sets
 from softeval.errors import check_number
 from softeval.measures.completions.squares import check_search, greatest_squares, least_squares
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.results import Bounds
 
 

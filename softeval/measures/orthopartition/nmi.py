@@ -11,7 +11,7 @@ from softeval.measures.door.registration import register_measure
 from softeval.measures.orthopartition.sami import sami
 from softeval.measures.pair_counting.bilinear import frigui_counts
 from softeval.measures.samplers import in_closed_form
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 
 @register_measure(

@@ -2,7 +2,7 @@
 
 from softeval.measures.counting import clip_unit, soft_table
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 
 @register_measure(

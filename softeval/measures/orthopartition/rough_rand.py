@@ -7,7 +7,7 @@ from softeval.measures.door.registration import register_measure
 from softeval.measures.pair_counting import formulas
 from softeval.measures.pair_counting.bilinear import frigui_counts
 from softeval.measures.samplers import in_closed_form
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.partitions.regions import covered
 
 

@@ -13,7 +13,7 @@ from softeval.measures.pair_counting.mean_gap import mean_gap
 from softeval.measures.pairs.distances import each_block_of_distances
 from softeval.measures.pairs.merging import merged
 from softeval.measures.sharing import sharing
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 # With a smaller expectation, the two partitions are constant and equal but for rounding.
 NO_VARIATION = 1e-14

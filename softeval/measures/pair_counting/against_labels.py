@@ -14,7 +14,7 @@ from softeval.arrays import Floats, Ints, Sparse, dense_if_full, entry_rows
 from softeval.compute.jobs import Job, results_of
 from softeval.measures.counting import pairs_among
 from softeval.measures.sharing import shared
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 _ROWS_IN_CACHE = 4096
 _VALUES_PER_JOB = 1 << 19

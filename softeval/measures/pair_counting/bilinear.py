@@ -26,7 +26,7 @@ from softeval.compute.pairs.memberships import Memberships
 from softeval.measures.counting import pairs_among, soft_table
 from softeval.measures.pair_counting.counts import PairCounts, classical_counts
 from softeval.measures.sharing import shared
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.statistics.contingency import contingency
 
 # With a smaller share of the pairs apart, subtracting from their number would lose digits.

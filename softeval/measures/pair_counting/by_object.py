@@ -9,7 +9,7 @@ from softeval.compute.pairs.memberships import Memberships
 from softeval.measures.counting import joint_codes
 from softeval.measures.pairs.merging import merged, stand_ins
 from softeval.measures.sharing import sharing
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 
 def disagreements(reference: CredalPartition, candidate: CredalPartition) -> Floats:

@@ -8,7 +8,7 @@ from softeval.compute.pairs.packing import padded_traits
 from softeval.compute.pairs.terms import campello_apart
 from softeval.measures.pair_counting.counts import PairCounts
 from softeval.measures.pairs.merging import merged
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 TNORMS = {"min": Task.CAMPELLO_MIN, "product": Task.CAMPELLO_PRODUCT}
 

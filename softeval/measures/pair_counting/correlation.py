@@ -8,8 +8,8 @@ import numpy as np
 from softeval.arrays import Floats, Sparse, dense_if_full, dot
 from softeval.measures.counting import check_table_size
 from softeval.measures.door.registration import register_measure
+from softeval.partitions.base import CredalPartition
 from softeval.partitions.beliefs import real_memberships
-from softeval.partitions.credal import CredalPartition
 from softeval.statistics.moments import Centred, Moments
 from softeval.statistics.moments_by_object import comoments_by_object
 

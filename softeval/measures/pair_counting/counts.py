@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from softeval.measures.counting import equal_pairs, joint_codes, pairs_among
 from softeval.measures.sharing import shared
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ from softeval.measures.pair_counting.counts import PairCounts, with_the_rest
 from softeval.measures.pair_counting.within_classes import squares_within_classes
 from softeval.measures.pairs.distances import each_block_of_distances
 from softeval.measures.pairs.merging import merged
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 
 def is_against_labels(reference: CredalPartition, candidate: CredalPartition, metric: Any) -> bool:

@@ -15,7 +15,7 @@ from softeval.measures.pair_counting.counts import PairCounts
 from softeval.measures.pair_counting.hrhs import is_against_labels
 from softeval.measures.pair_counting.methods import check_method, counts_by, is_classical
 from softeval.measures.samplers import from_pairs
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 _CLAIMS = {"symmetric", "reflexive"}
 

@@ -9,7 +9,7 @@ from softeval.measures.pair_counting.campello import TNORMS, campello_counts
 from softeval.measures.pair_counting.counts import PairCounts, classical_counts
 from softeval.measures.pair_counting.hrhs import hrhs_counts
 from softeval.measures.sharing import shared
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 CLOSED_FORMS = {"frigui": frigui_counts, "brouwer": brouwer_counts, "anderson": anderson_counts}
 METHODS = ("hrhs", "campello", *CLOSED_FORMS)

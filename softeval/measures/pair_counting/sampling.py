@@ -17,7 +17,7 @@ from softeval.measures.pair_counting.campello import Degrees
 from softeval.measures.pair_counting.hrhs import is_against_labels
 from softeval.measures.pair_counting.methods import CLOSED_FORMS, check_method, is_classical
 from softeval.measures.pairs.estimating import Range, Sampler, share_of_pairs
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.results import Bounds
 
 _MONOTONE = {

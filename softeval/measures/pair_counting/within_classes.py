@@ -19,7 +19,7 @@ from softeval.measures.counting import pairs_among
 from softeval.measures.pair_counting.against_labels import by_class
 from softeval.measures.pair_counting.sweep_kernel import sweep
 from softeval.measures.pairs.merging import merged
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 # A step of a sweep takes as long as this many products in the loop over pairs.
 _STEP_COST = 500

@@ -11,7 +11,7 @@ from softeval.compute.jobs import Job, run_jobs
 from softeval.compute.pairs.loop import SOONER, block_rows, distances_in
 from softeval.compute.pairs.memberships import Memberships, under_metric
 from softeval.measures.pairs.merging import merged
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 T = TypeVar("T")
 

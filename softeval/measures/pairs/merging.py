@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from softeval.arrays import Bools, Floats, Ints, Sparse, row_lengths
 from softeval.measures.counting import joint_codes
 from softeval.measures.sharing import shared
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 _ROWS_PER_CHUNK = 1 << 14
 # Odd numbers whose bits are well mixed.

@@ -9,7 +9,7 @@ from softeval.measures.counting import equal_pairs, joint_codes, pairs_among
 from softeval.measures.covers.groups import Groups
 from softeval.measures.covers.meetings import all_meetings
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -9,7 +9,8 @@ from softeval.arrays import Bools, Floats, Ints, Sparse, entry_rows, row_lengths
 from softeval.errors import check_choice
 from softeval.measures.counting import best_matching, clip_unit
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.regions import hardened, without_extra_cluster
+from softeval.partitions.hardening import without_extra_cluster
+from softeval.partitions.regions import hardened
 from softeval.statistics.contingency import contingency
 from softeval.statistics.pair import AlignedPair
 from softeval.statistics.weights import weighted_mean

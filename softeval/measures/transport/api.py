@@ -8,7 +8,7 @@ from softeval.errors import check_number
 from softeval.measures.door.registration import register_measure
 from softeval.measures.transport.dispatch import solve
 from softeval.measures.transport.problem import CONFIDENCE, MAX_WORK, TOLERANCE, Problem, pose
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.results import Bounds, Estimate, TransportResult
 
 BaseOption: TypeAlias = str | Callable[[Ints, Ints], float]

@@ -8,7 +8,7 @@ import numpy as np
 from softeval.errors import InputError, check_choice, check_number, check_rng, check_share, shown
 from softeval.measures.transport.ground.bases import Base, Moves, Rand, choose_base
 from softeval.measures.transport.sides import Side
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 METHODS = ("auto", "exact", "bounds", "sampling")
 CONFIDENCE = 0.95

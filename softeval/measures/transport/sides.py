@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from softeval.arrays import Floats, Ints, Sparse, row_lengths
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 
 
 class Side:

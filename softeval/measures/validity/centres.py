@@ -13,7 +13,7 @@ from softeval.inputs.data import as_data
 from softeval.measures.counting import in_use
 from softeval.measures.validity.clusters import clustered_share
 from softeval.measures.validity.widths import BLOCK_ENTRIES, runs
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.statistics.weights import weighted_sum
 
 # A gap below this share of a feature's range is taken for the rounding error of a mean.

@@ -7,7 +7,7 @@ from softeval.arrays import Floats
 from softeval.errors import warn
 from softeval.measures.door.registration import register_measure
 from softeval.measures.door.signatures import Decorator
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.statistics.weights import weighted_mean
 
 

@@ -8,7 +8,7 @@ from softeval.arrays import Floats, Sparse, entry_rows, row_lengths, row_squares
 from softeval.errors import InputError, check_flag, check_number, shown
 from softeval.measures.counting import in_use
 from softeval.measures.validity.clusters import has_too_few, validity_index
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.statistics.weights import weighted_mean
 
 

@@ -14,7 +14,7 @@ from softeval.arrays import Floats, dot, row_sums
 from softeval.errors import InputError, check_number, warn
 from softeval.measures.validity.centres import FuzzyCentres, lengths
 from softeval.measures.validity.clusters import has_too_few, ratio, validity_index
-from softeval.partitions.credal import CredalPartition
+from softeval.partitions.base import CredalPartition
 from softeval.statistics.weights import weighted_sum
 
 # A correlation matrix with an eigenvalue below this is singular but for rounding.

@@ -12,8 +12,8 @@ from softeval.measures.validity.clusters import clustered_share, has_too_few, va
 from softeval.measures.validity.distance_sums import Metric, SortedClusters, check_metric
 from softeval.measures.validity.sampling import estimated_sum
 from softeval.measures.validity.widths import all_widths
-from softeval.partitions.credal import CredalPartition
-from softeval.partitions.views import TIE
+from softeval.partitions.base import CredalPartition
+from softeval.partitions.masses import TIE
 from softeval.results import Estimate
 
 _COST = "n²p; np for sqeuclidean"

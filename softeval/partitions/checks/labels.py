@@ -1,16 +1,27 @@
 """A column of labels: checking, ordering and numbering them."""
 
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from itertools import islice
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from softeval.arrays import Ints
+from softeval.arrays import Bools, Ints
 from softeval.errors import InputError, shown, some
 from softeval.partitions.checks.matrices import as_array
-from softeval.partitions.checks.names import AnyIds, Names, is_hashable, is_missing, plain, row_name
+from softeval.partitions.checks.names import (
+    AnyIds,
+    Names,
+    check_ids,
+    check_names,
+    index_ids,
+    is_hashable,
+    is_missing,
+    plain,
+    row_name,
+)
+from softeval.partitions.ids import Ids, name_key
 
 
 def one_column(values: Sequence[Any]) -> Any:
@@ -119,3 +130,36 @@ def _flaw(label: Any) -> str | None:
     if isinstance(label, Real) and not isinstance(label, int) and not float(label).is_integer():
         return "not a whole number; if these are memberships, give a column for every cluster"
     return None
+
+
+def coded_labels(
+    labels: Any, outlier_label: Hashable, ids: Any, clusters: Any
+) -> tuple[Ids | None, Names, Ints]:
+    """The ids, the clusters, and each object's position among them, which is -1 for an outlier."""
+    values = label_column(labels)
+    ids = check_ids(index_ids(labels) if ids is None else ids, len(values))
+    distinct, codes = factorize(values, lambda found: check_labels(found, values, ids))
+    distinct = [int(label) if isinstance(label, float) else label for label in distinct]
+    is_cluster = ~_is_outlier_label(distinct, outlier_label)
+    found = [label for label, keep in zip(distinct, is_cluster, strict=True) if keep]
+    names = tuple(found) if clusters is None else check_names("clusters", clusters, None)
+    places = np.full(len(distinct), -1, dtype=np.int64)
+    places[is_cluster] = range(len(found)) if clusters is None else places_among(found, names)
+    return ids, names, places[codes]
+
+
+def _is_outlier_label(distinct: list[Any], outlier_label: Hashable) -> Bools:
+    if outlier_label is None:
+        return np.zeros(len(distinct), dtype=bool)
+    if not isinstance(outlier_label, Hashable):
+        raise InputError(f"outlier_label={shown(outlier_label)} must be a single label")
+    # Text on the command line cannot say whether it means the number or the word.
+    key = name_key(outlier_label)
+    matches = np.array([name_key(label) == key for label in distinct])
+    folded = [label for label in distinct if name_key(label).casefold() == key.casefold()]
+    if folded and not matches.any():
+        raise InputError(
+            f"no label is {shown(outlier_label)}, but one is {shown(folded[0])}; use "
+            f"outlier_label={shown(folded[0])}, or leave it out if that is a cluster"
+        )
+    return matches

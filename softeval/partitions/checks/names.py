@@ -7,8 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from softeval.errors import InputError, shown
-from softeval.partitions.ids import Ids
-from softeval.partitions.ids import name_key as name_key
+from softeval.partitions.ids import Ids, name_key
 
 Names: TypeAlias = tuple[Hashable, ...]
 AnyIds: TypeAlias = Ids | Names | None

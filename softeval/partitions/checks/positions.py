@@ -10,7 +10,18 @@ from softeval.arrays import Ints
 from softeval.errors import InputError, shown
 
 
-def check_positions(name: str, given: Any, n_objects: int, least: int = 0) -> Ints:
+def pairs_of_positions(xs: Any, ys: Any, n_objects: int) -> Ints:
+    """The two broadcast against each other, and stacked on a new first axis."""
+    first, second = _positions("xs", xs, n_objects), _positions("ys", ys, n_objects)
+    try:
+        return np.stack(np.broadcast_arrays(first, second))
+    except ValueError:
+        raise InputError(
+            f"xs has the shape {first.shape} and ys {second.shape}; give one y for each x"
+        ) from None
+
+
+def _positions(name: str, given: Any, n_objects: int, least: int = 0) -> Ints:
     """Whole numbers from ``least`` to the last position, in an array of any shape."""
     wanted = f"positions of objects, which are whole numbers from {least} to {n_objects - 1}"
     positions = _array_of(given)
@@ -26,7 +37,7 @@ def selected_rows(rows: Any, n_objects: int) -> Ints:
     if isinstance(rows, slice):
         positions = _in_slice(rows, n_objects)
     elif (array := _one_dimensional(rows)).dtype.kind != "b":
-        positions = check_positions("rows", array, n_objects, -n_objects) % n_objects
+        positions = _positions("rows", array, n_objects, -n_objects) % n_objects
     elif len(array) == n_objects:
         positions = np.flatnonzero(array)
     else:

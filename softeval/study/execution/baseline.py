@@ -11,7 +11,7 @@ from softeval.analysis.requests import Cells, Request
 from softeval.analysis.scoring.tradeoff import confidences, level_sizes
 from softeval.errors import held_warnings
 from softeval.measures.door.case import Case
-from softeval.partitions.hard import HardPartition
+from softeval.partitions.base import HardPartition
 from softeval.partitions.regions import hardened
 from softeval.results import Estimate, as_estimate
 

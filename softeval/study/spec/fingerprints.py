@@ -11,7 +11,7 @@ import numpy as np
 
 from softeval.errors import InputError, shown
 from softeval.partitions.base import Partition
-from softeval.partitions.checks.names import name_key
+from softeval.partitions.ids import name_key
 
 
 def key_of(value: object) -> str:

@@ -12,8 +12,7 @@ import softeval
 from softeval.analysis.requests import Request, blaming, examined
 from softeval.errors import InputError, shown
 from softeval.measures.door.admission import Door
-from softeval.partitions.base import Partition
-from softeval.partitions.hard import HardPartition
+from softeval.partitions.base import HardPartition, Partition
 from softeval.study.spec.algorithms import Algorithm
 from softeval.study.spec.code.dependencies import uses_of
 from softeval.study.spec.datasets.loading import Dataset

@@ -12,7 +12,7 @@ from softeval.measures.transport.budget import Budget
 from softeval.measures.transport.ground.expectation import Expectation
 from softeval.measures.transport.problem import Answer, Problem
 from softeval.measures.transport.sides import Side
-from softeval.partitions.hard import HardPartition
+from softeval.partitions.base import HardPartition
 
 _ENDS = (0.0, 1.0)
 _PILOT_DRAWS = 8

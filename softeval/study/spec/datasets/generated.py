@@ -5,8 +5,7 @@ from scipy import stats
 
 from softeval.arrays import Floats
 from softeval.errors import InputError, TooLargeError, check_count, check_number
-from softeval.partitions.base import MAX_DENSE_ENTRIES, Partition
-from softeval.partitions.hard import HardPartition
+from softeval.partitions.base import MAX_DENSE_ENTRIES, HardPartition, Partition
 from softeval.partitions.rough import RoughPartition
 
 

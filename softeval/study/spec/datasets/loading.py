@@ -15,8 +15,7 @@ from softeval.inputs.conversion import as_partition
 from softeval.inputs.data import Data, as_data, as_features, matched_data
 from softeval.inputs.drafts import Source
 from softeval.options import check_options
-from softeval.partitions.base import Partition
-from softeval.partitions.hard import HardPartition
+from softeval.partitions.base import HardPartition, Partition
 from softeval.study.spec.datasets.classes import LABEL_KEYS, label_options
 from softeval.study.spec.datasets.files import FILE_KEYS, DataTable, read_table, reading
 from softeval.study.spec.datasets.generated import blobs, butterfly

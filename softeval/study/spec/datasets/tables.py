@@ -20,7 +20,8 @@ from softeval.inputs.tables.features import split_features
 from softeval.inputs.tables.headers import role_of
 from softeval.inputs.tables.non_features import Stray, column_of_labels, stray_columns
 from softeval.partitions.base import Partition
-from softeval.partitions.checks.names import check_ids, index_ids, name_key
+from softeval.partitions.checks.names import check_ids, index_ids
+from softeval.partitions.ids import name_key
 from softeval.study.spec.datasets.classes import (
     LABEL_KEYS,
     label_options,
