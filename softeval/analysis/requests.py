@@ -21,8 +21,8 @@ from softeval.errors import (
 )
 from softeval.inputs.conversion import as_partition
 from softeval.inputs.data import Data
+from softeval.measures.door.calling import score
 from softeval.measures.door.case import Case
-from softeval.measures.door.registration import caller_of
 from softeval.measures.door.signatures import DOOR_OPTIONS
 from softeval.options import check_options, option_names, parse_options, takes_option
 from softeval.partitions.base import HardPartition, Partition
@@ -132,7 +132,7 @@ class Request:
 
     def _called(self, case: Case, seed: int) -> Cells:
         options = {"rng": seed, **self.options} if self.draws else self.options
-        return parts_of(caller_of(self.info).score(case, options))
+        return parts_of(score(self.info.function, case, options))
 
     def _estimated(self, case: Case, seed: int) -> Cells | None:
         if self.precision is None or self.info.sampler is None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from softeval.arrays import Floats, Ints, dot, row_lengths
+from softeval.arrays import Bools, Floats, Ints, dot, row_lengths
 from softeval.errors import InputError, TooLargeError
 from softeval.partitions.base import CredalPartition
 
@@ -10,12 +10,16 @@ MAX_COPIES = 10_000_000
 MAX_COPIED_MASSES = 100_000_000
 
 
-def weighted_sum(values: Floats, weights: Floats | None) -> float:
+def weighted_sum(values: Floats | Bools, weights: Floats | None) -> float:
     """The sum of a value for each object."""
-    return float(values.sum()) if weights is None else dot(values, weights)
+    return (
+        float(values.sum())
+        if weights is None
+        else dot(values.astype(np.float64, copy=False), weights)
+    )
 
 
-def weighted_mean(values: Floats, weights: Floats | None) -> float:
+def weighted_mean(values: Floats | Bools, weights: Floats | None) -> float:
     """The mean of a value for each object."""
     return weighted_sum(values, weights) / float(len(values) if weights is None else weights.sum())
 

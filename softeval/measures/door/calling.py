@@ -1,10 +1,11 @@
 """Calling a measure's function on a case: its region, its weights, and the arguments it takes."""
 
+import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -72,19 +73,33 @@ class Caller:
             if p.name not in DOOR_OPTIONS and (place >= n_given or p.kind > p.POSITIONAL_OR_KEYWORD)
         ]
 
-    def measure(
-        self, given: tuple[Any, ...], args: tuple[Any, ...], options: dict[str, Any]
-    ) -> Any:
-        """The result for the user's inputs and options."""
-        check_options(self.name, options, self.signature, skip=len(given))
-        ways = {name: options.pop(name, None) for name in DOOR_OPTIONS if name != "region"}
-        reference, candidate, X = None, given[-1], None
-        if self.needs_data:
-            candidate, X = applied(candidate, given[0], needs_data=True)
-            X = as_data(X)
-        elif self.n_partitions == 2 and (reference := given[0]) is None:
-            raise InputError(f"{self.name} needs a reference, not None")
-        return self.score(Door(reference, **ways).admit(candidate, X), options, args)
+    def public_function(self) -> Callable[..., Any]:
+        """What users call. It has the function's name and docstring, and `signature`."""
+
+        def of_two(reference: Any, candidate: Any, *args: Any, **options: Any) -> Any:
+            if reference is None:
+                raise InputError(f"{self.name} needs a reference, not None")
+            return self.score(self._door(reference, options).admit(candidate), options, args)
+
+        def of_one(partition: Any, *args: Any, **options: Any) -> Any:
+            return self.score(self._door(None, options).admit(partition), options, args)
+
+        def of_data(X: Any, partition: Any, *args: Any, **options: Any) -> Any:
+            door = self._door(None, options)
+            partition, X = applied(partition, X, needs_data=True)
+            return self.score(door.admit(partition, as_data(X)), options, args)
+
+        entry: Any = of_data if self.needs_data else of_two if self.n_partitions == 2 else of_one
+        functools.update_wrapper(entry, self.function)
+        entry.__signature__, entry._caller = self.signature, self
+        return cast(Callable[..., Any], entry)
+
+    def _door(self, reference: Any, options: dict[str, Any]) -> Door:
+        """Check the names of the options, and take out those that say which objects are scored."""
+        if options:
+            check_options(self.name, options, self.signature, self.n_partitions + self.needs_data)
+        taken = {name: options.pop(name, None) for name in DOOR_OPTIONS if name != "region"}
+        return Door(reference, **taken)
 
     def score(self, case: Case, options: dict[str, Any], args: tuple[Any, ...] = ()) -> Any:
         """The result for a case that has passed the door."""
@@ -161,6 +176,17 @@ class Caller:
         if case.data is None or not self.needs_data:
             return (case.candidate,), case.weights
         return (case.data.array(options), case.candidate), case.weights
+
+
+# These two reach the caller through the public function, since pickle can name only that one.
+def score(measure: Any, case: Case, options: dict[str, Any]) -> Any:
+    """`Caller.score` for a registered measure."""
+    return measure._caller.score(case, options)
+
+
+def sample(measure: Any, case: Case, wanted: dict[str, Any], options: dict[str, Any]) -> Any:
+    """`Caller.sample` for a registered measure."""
+    return measure._caller.sample(case, wanted, options)
 
 
 def _stand_in(case: Case) -> Case:

@@ -1,13 +1,13 @@
 """How every measure, built in or not, becomes a public function with a record of its claims."""
 
-import functools
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from softeval.errors import InputError, check_choice, check_flag, shown
-from softeval.measures.door.calling import Caller
+from softeval.measures.door.calling import Caller, sample
 from softeval.measures.door.signatures import Decorator
 from softeval.partitions.regions import REGIONS
 from softeval.registry import MEASURES, VIEWS, MeasureInfo, summary_of
@@ -99,19 +99,7 @@ def register_measure(
 
     def register(function: Callable[..., Any]) -> Any:
         caller = Caller(name, function, sampler, n_partitions, needs_data, takes_pair, region)
-
-        def of_two(reference: Any, candidate: Any, *args: Any, **options: Any) -> Any:
-            return caller.measure((reference, candidate), args, options)
-
-        def of_one(partition: Any, *args: Any, **options: Any) -> Any:
-            return caller.measure((partition,), args, options)
-
-        def of_data(X: Any, partition: Any, *args: Any, **options: Any) -> Any:
-            return caller.measure((X, partition), args, options)
-
-        entry: Any = of_data if needs_data else of_two if n_partitions == 2 else of_one
-        measure: Any = functools.wraps(function)(entry)
-        measure.__signature__, measure._caller = caller.signature, caller
+        measure = caller.public_function()
         info = MeasureInfo(
             name=name,
             function=measure,
@@ -130,7 +118,7 @@ def register_measure(
             needs_data=needs_data,
             takes_pair=takes_pair,
             reads_weights=caller.reads_weights,
-            sampler=None if sampler is None else functools.partial(_sample, measure),
+            sampler=None if sampler is None else partial(sample, measure),
         )
         MEASURES.add(name, info)
         return measure
@@ -142,13 +130,3 @@ def _names(option: str, names: Iterable[str]) -> frozenset[str]:
     if not isinstance(names, Iterable):
         raise InputError(f"{option}={shown(names)} must be a name or several names")
     return frozenset([names] if isinstance(names, str) else names)
-
-
-def caller_of(info: MeasureInfo) -> Caller:
-    """Reached through the public function, since pickle can name that and not the one inside."""
-    caller: Caller = vars(info.function)["_caller"]
-    return caller
-
-
-def _sample(measure: Any, *arguments: Any) -> Any:
-    return measure._caller.sample(*arguments)

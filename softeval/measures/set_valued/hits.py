@@ -95,8 +95,8 @@ def credal_rates(pair: AlignedPair) -> CredalRates:
     for_a_hit = _RESOLUTION if has_fractions else pair.total_weight + 1
     is_hit = hits.under_best_matching(for_a_hit + (hits.sizes == 1))
     return CredalRates(
-        error=clip_unit(weighted_mean(1.0 - is_hit, weights)),
-        imprecision=clip_unit(weighted_mean(1.0 * (is_hit & (hits.sizes > 1)), weights)),
+        error=clip_unit(weighted_mean(~is_hit, weights)),
+        imprecision=clip_unit(weighted_mean(is_hit & (hits.sizes > 1), weights)),
     )
 
 

@@ -197,7 +197,7 @@ class _Regions:
         self.k: int = self._sets.shape[1]
         self._is_outlier = row_lengths(self._sets) == 0
         self._sample_weight = sample_weight
-        self.clustered_share = 1 - weighted_mean(self._is_outlier * 1.0, sample_weight)
+        self.clustered_share = 1 - weighted_mean(self._is_outlier, sample_weight)
         # Counted in the whole view, where an object in a single fringe has two clusters.
         rows = entry_rows(self._sets)
         self._is_lower = (row_lengths(view) == 1)[rows]

@@ -9,6 +9,7 @@ from sklearn import metrics
 from support import close
 
 import softeval as se
+from softeval.results import parts_of, value_of
 
 TRUTH = np.array([0, 0, 0, 1, 1, 2, 2, 2])
 FOUND = np.array([0, 0, 1, 1, 1, 2, 0, 2])
@@ -223,3 +224,16 @@ def test_a_label_that_cannot_be_ignored_names_the_cause(reference, label, messag
 def test_one_measure_of_a_table_cannot_score_other_objects():
     with pytest.raises(se.InputError, match="for all measures alike"):
         se.compare(TRUTH, {"found": FOUND}, "nmi:ignore_label=2")
+
+
+@pytest.mark.filterwarnings("ignore::softeval.SoftevalWarning")
+@pytest.mark.parametrize("name", se.list_measures())
+def test_clusters_that_lose_all_their_objects_are_as_if_they_had_never_been(name):
+    info = se.measure_info(name)
+    truth, found = np.array([1, 0, 0, 1, 2, 2, 2, 9]), np.array([0, 1, 1, 1, 2, 2, 3, 4])
+    inputs = (POINTS if info.needs_data else truth, found)[-info.n_inputs :]
+    expected = parts_of(info.function(*(x[1:-1] for x in inputs)))
+    label = inputs[0 if info.n_partitions == 2 else -1][-1]
+    result = info.function(*inputs, sample_weight=np.arange(8) > 0, ignore_label=label)
+    for part, value in parts_of(result).items():
+        assert value_of(value) == pytest.approx(value_of(expected[part]), nan_ok=True)
