@@ -46,6 +46,14 @@ def check_measure(
     property that it claims is checked, and with ``wins_contests`` that it loses none of
     `lost_contests`.
 
+    "symmetric" claims that swapping the arguments changes nothing, "reflexive" that a relabelled
+    copy gets the best score, and "triangle" that the gap to the best score obeys the triangle
+    inequality. "extends_rand" claims that on hard input the measure equals the Rand index, computed
+    with scikit-learn, or 1 less it for a distance. In place of "rand" there can be "adjusted_rand",
+    "jaccard", "dice", "fowlkes_mallows", "hubert_gamma", "purity", "nmi" (over the smaller
+    entropy), "logical_nmi" or "partition_distance". "triangle:d1" limits a claim to one part of the
+    result. An unknown claim fails the check.
+
     Parameters
     ----------
     measure

@@ -44,7 +44,7 @@ class CredalRates:
     takes_pair=True,
 )
 def set_accuracy(pair: AlignedPair, *, utility: str = "u65") -> float:
-    """Accuracy for sets of clusters, in which a small set that holds the class earns a part.
+    """Accuracy for sets of clusters: partial credit for a set that holds the right class.
 
     The hardened reference's classes are matched one to one with the candidate's clusters and its
     noise, in the way that scores best. An object is a hit if its set holds the match of its class,

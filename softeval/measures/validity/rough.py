@@ -35,9 +35,9 @@ def rough_alpha(
 ) -> float:
     """Rough alpha: the mean over clusters of the weighted share of the lower region.
 
-    That share is w|L| / (w|L| + (1 - w)|B|), for the lower region L and the boundary B. The mean
-    is multiplied by the share of objects that are no outliers. The formula is recalled, after Maji
-    and Pal, and was checked against no paper or program.
+    That share is w|L| / (w|L| + (1 - w)|B|), for the lower region L and the boundary B. The mean is
+    multiplied by the share of objects that are no outliers. The formula is attributed to Maji and
+    Pal, and is not checked against their paper or another program.
 
     Parameters
     ----------
@@ -78,7 +78,8 @@ def rough_davies_bouldin(
 
     A centre v is w mean(L) + (1 - w) mean(B), for the lower region L and the boundary B; where one
     is empty, the other has the weight 1. The scatter S is the same weighted mean of the distances
-    to v. The formula is recalled, after Mitra, and was checked only on hard partitions.
+    to v. The formula is attributed to Mitra. It is not checked against the paper, and against
+    another program only on hard partitions.
 
     If a share s of the objects are outliers, s of each scatter is replaced by their scatter about
     the mean of the data, and the index is divided by 1 - s.
@@ -117,8 +118,8 @@ def rough_dunn(
     """Rough Dunn index: the least distance between centres over the greatest scatter.
 
     It is multiplied by the share of objects that are no outliers. `rough_davies_bouldin` explains
-    the centres, the scatter and the parameters. The formula is recalled, after Mitra, and was
-    checked against no paper or program.
+    the centres, the scatter and the parameters. The formula is attributed to Mitra, and is not
+    checked against the paper or another program.
 
     >>> rough_dunn([[0], [5], [10]], [[1, 0], [1, 1], [0, 1]])
     3.333...
@@ -142,7 +143,7 @@ def rough_dunn(
 def davies_bouldin(
     X: Floats, partition: CredalPartition, *, sample_weight: Floats | None = None
 ) -> float:
-    """Davies-Bouldin index: how like its most similar cluster each one is, on average.
+    """Davies-Bouldin index: the mean similarity of each cluster to the one most like it.
 
     It is `rough_davies_bouldin` of a hard partition, by default the lower region. Centres that
     coincide score infinity.
