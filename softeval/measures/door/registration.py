@@ -2,17 +2,43 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
+from typing import Any, Literal, Required, TypedDict, Unpack, overload
 
 import numpy as np
 
 from softeval.errors import InputError, check_choice, check_flag, shown
 from softeval.measures.door.calling import Caller, sample
-from softeval.measures.door.signatures import Decorator
+from softeval.measures.door.signatures import DecoratorOfOne, DecoratorOfTwo
 from softeval.partitions.regions import REGIONS
 from softeval.registry import MEASURES, VIEWS, MeasureInfo, summary_of
 
 
+class Record(TypedDict, total=False):
+    """The keywords of `register_measure`, for its overloads."""
+
+    bounds: Required[tuple[float, float]]
+    greater_is_better: Required[bool | None]
+    view: str
+    properties: Iterable[str]
+    wins_contests: bool
+    descriptive: bool | Iterable[str]
+    cost: str
+    family: str
+    region: str | None
+    covered_only: bool
+    needs_data: bool
+    takes_pair: bool
+    sampler: Callable[..., Any] | None
+
+
+@overload
+def register_measure(
+    name: str, *, n_partitions: Literal[2] = 2, **record: Unpack[Record]
+) -> DecoratorOfTwo: ...
+@overload
+def register_measure(
+    name: str, *, n_partitions: Literal[1], **record: Unpack[Record]
+) -> DecoratorOfOne: ...
 def register_measure(
     name: str,
     *,
@@ -30,7 +56,7 @@ def register_measure(
     needs_data: bool = False,
     takes_pair: bool = False,
     sampler: Callable[..., Any] | None = None,
-) -> Decorator:
+) -> Any:
     """Register a function of two aligned credal forms as the measure ``name``.
 
     The decorated function takes anything that `as_partition` takes. It also takes ``region=``,

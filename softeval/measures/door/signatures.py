@@ -96,7 +96,7 @@ class OfData(Protocol[P, R_co]):
     def __call__(self, X: Any, partition: Any, *args: P.args, **options: P.kwargs) -> R_co: ...
 
 
-class Decorator(Protocol):
+class DecoratorOfTwo(Protocol):
     """What `register_measure` returns: it keeps the function's options and its result's type."""
 
     @overload
@@ -104,12 +104,17 @@ class Decorator(Protocol):
         self, function: Callable[Concatenate[CredalPartition, CredalPartition, P], R], /
     ) -> OfTwo[P, R]: ...
     @overload
-    def __call__(
-        self, function: Callable[Concatenate[Floats, CredalPartition, P], R], /
-    ) -> OfData[P, R]: ...
+    def __call__(self, function: Callable[Concatenate[AlignedPair, P], R], /) -> OfTwo[P, R]: ...
+
+
+class DecoratorOfOne(Protocol):
+    """The same for ``n_partitions=1``."""
+
     @overload
     def __call__(
         self, function: Callable[Concatenate[CredalPartition, P], R], /
     ) -> OfOne[P, R]: ...
     @overload
-    def __call__(self, function: Callable[Concatenate[AlignedPair, P], R], /) -> OfTwo[P, R]: ...
+    def __call__(
+        self, function: Callable[Concatenate[Floats, CredalPartition, P], R], /
+    ) -> OfData[P, R]: ...

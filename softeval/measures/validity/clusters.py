@@ -6,12 +6,12 @@ from typing import Any
 from softeval.arrays import Floats
 from softeval.errors import warn
 from softeval.measures.door.registration import register_measure
-from softeval.measures.door.signatures import Decorator
+from softeval.measures.door.signatures import DecoratorOfOne
 from softeval.partitions.base import CredalPartition
 from softeval.statistics.weights import weighted_mean
 
 
-def validity_index(name: str, **record: Any) -> Decorator:
+def validity_index(name: str, **record: Any) -> DecoratorOfOne:
     """`register_measure` for this family. By default an index reads the data and memberships."""
     usual: dict[str, Any] = {"view": "memberships", "needs_data": True}
     return register_measure(name, family="validity", n_partitions=1, **(usual | record))
