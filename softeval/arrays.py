@@ -49,6 +49,12 @@ def dot(first: Floats, second: Floats) -> float:
     return float(np.einsum("i,i->", first, second))
 
 
+def joint_codes(first: Ints, second: Ints) -> Ints:
+    """One number for each pair of non-negative numbers."""
+    codes: Ints = first.astype(np.int64) * (int(second.max(initial=0)) + 1) + second
+    return codes
+
+
 def one_hot(columns: Ints, width: int) -> Sparse:
     """A 1 in each row at the given column; a negative column leaves the row empty."""
     used = columns >= 0

@@ -54,6 +54,11 @@ class TransportResult:
     confidence: float
 
 
+def clip_unit(value: float) -> float:
+    """Remove what rounding has put outside [0, 1]."""
+    return float(min(max(value, 0.0), 1.0))
+
+
 def parts_of(result: object) -> dict[str, float | Estimate]:
     """Name the numbers in a measure's result. A result of one number has the name ""."""
     if isinstance(result, Estimate):

@@ -6,11 +6,12 @@ import numpy as np
 from scipy import sparse
 
 from softeval.arrays import Floats, Ints, Sparse, compress, entries_at, entry_rows, one_hot
+from softeval.compute.assignment import MAX_DENSE_ASSIGNMENT, best_matching
 from softeval.errors import TooLargeError
-from softeval.measures.counting import MAX_DENSE_ASSIGNMENT, best_matching, clip_unit
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.base import CredalPartition
+from softeval.results import clip_unit
 from softeval.statistics.bins import CalibrationBins
+from softeval.statistics.pair import AlignedPair
 
 BINS = 10
 # Wide intervals let many matchings tie. So small a bonus for overlap picks the natural one.
@@ -36,10 +37,9 @@ class Matched(NamedTuple):
     descriptive=True,
     cost="nf + nk², and a matching",
     family="evidential",
+    takes_pair=True,
 )
-def calibration_error(
-    reference: CredalPartition, candidate: CredalPartition, *, bins: int = BINS
-) -> float:
+def calibration_error(pair: AlignedPair, *, bins: int = BINS) -> float:
     """Calibration error: how far the classes stray outside the candidate's belief and plausibility.
 
     For each real cluster, the objects are put into bins by their membership in it. A bin's gap is
@@ -70,7 +70,7 @@ def calibration_error(
     >>> calibration_error(classes, [0] * 4 + [1] * 4)
     0.25
     """
-    return matched(CalibrationBins.of(reference, candidate, bins)).error
+    return matched(pair.summed(CalibrationBins.of, bins)).error
 
 
 def matched(sums: CalibrationBins) -> Matched:
@@ -85,7 +85,7 @@ def matched(sums: CalibrationBins) -> Matched:
     observed[:, 0] = np.maximum(sizes - observed.sum(axis=1), 0)
     gaps = np.maximum(sums.belief - observed, observed - sums.plausibility).clip(min=0).sum()
     unmatched = np.delete(sums.class_sizes, classes[classes >= 0]).sum()
-    return Matched(classes, observed, clip_unit((gaps + unmatched) / (2 * sums.n_objects)))
+    return Matched(classes, observed, clip_unit((gaps + unmatched) / (2 * sums.total_weight)))
 
 
 def _best_classes(sums: CalibrationBins) -> Ints:

@@ -4,11 +4,13 @@ import math
 
 import numpy as np
 
-from softeval.arrays import Ints, dot
-from softeval.measures.counting import best_matching, clip_unit, soft_table
+from softeval.arrays import Ints
+from softeval.compute.assignment import best_matching
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.base import CredalPartition
-from softeval.partitions.moving import moved_columns
+from softeval.results import clip_unit
+from softeval.statistics.gaps import Gaps
+from softeval.statistics.layout import Layout
+from softeval.statistics.pair import AlignedPair
 
 
 @register_measure(
@@ -19,8 +21,9 @@ from softeval.partitions.moving import moved_columns
     properties={"symmetric", "reflexive", "triangle"},
     cost="nk² + k³",
     family="matching",
+    takes_pair=True,
 )
-def matching_distance(reference: CredalPartition, candidate: CredalPartition) -> float:
+def matching_distance(pair: AlignedPair) -> float:
     """Matching distance: the Euclidean distance between the memberships, with clusters matched.
 
     It is the least ‖A - BΠ‖ over permutations Π of the clusters, divided by √(2n). That is 1 less
@@ -30,19 +33,19 @@ def matching_distance(reference: CredalPartition, candidate: CredalPartition) ->
     >>> matching_distance([0, 0, 1, 1], [1, 1, 0, 1])
     0.5
     """
-    k = max(reference.n_real_clusters, candidate.n_real_clusters)
-    places = common_columns(candidate, k)
-    places[: candidate.n_real_clusters] = best_places(reference, candidate)
-    first = moved_columns(reference.memberships_view, common_columns(reference, k), k + 2)
-    # From the differences, since a sum of products would lose half the digits of a small distance.
-    gaps = (first - moved_columns(candidate.memberships_view, places, k + 2)).data
-    return clip_unit(math.sqrt(dot(gaps, gaps) / (2 * reference.n_objects)))
+    first, second = pair.layouts
+    k = max(first.n_real, second.n_real)
+    places = common_columns(second, k)
+    places[: second.n_real] = best_places(pair)
+    _, rows, columns = np.intersect1d(common_columns(first, k), places, return_indices=True)
+    squares = pair.summed(Gaps.of).under_matching(rows, columns)
+    return clip_unit(math.sqrt(squares / (2 * pair.total_weight)))
 
 
-def best_places(reference: CredalPartition, candidate: CredalPartition) -> Ints:
+def best_places(pair: AlignedPair) -> Ints:
     """For each real cluster of the candidate, its match. Spare ones follow the reference's."""
-    ours, theirs = candidate.n_real_clusters, reference.n_real_clusters
-    matches, matched = best_matching(soft_table(reference, candidate)[:theirs][:, :ours])
+    theirs, ours = (layout.n_real for layout in pair.layouts)
+    matches, matched = best_matching(pair.table[:theirs][:, :ours])
     places = np.full(ours, -1)
     places[matched] = matches
     free = np.setdiff1d(np.arange(max(ours, theirs)), matches)
@@ -50,7 +53,6 @@ def best_places(reference: CredalPartition, candidate: CredalPartition) -> Ints:
     return places
 
 
-def common_columns(form: CredalPartition, k: int) -> Ints:
+def common_columns(layout: Layout, k: int) -> Ints:
     """Where the memberships go among k clusters, then the extra three-way cluster and noise."""
-    last = [k, k + 1] if form.has_extra_cluster else [k + 1]
-    return np.append(np.arange(form.n_real_clusters), last)[: form.memberships_view.shape[1]]
+    return np.append(np.arange(layout.n_real), layout.others_in(Layout(k, True, True)))

@@ -5,15 +5,15 @@ import numpy as np
 from softeval.arrays import (
     Floats,
     Sparse,
-    column_sums,
     entry_rows,
     row_maxima,
     with_data,
 )
 from softeval.errors import check_choice, check_flag
-from softeval.measures.counting import clip_unit, soft_table, sums_of_smaller
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.base import CredalPartition
+from softeval.results import clip_unit
+from softeval.statistics.contingency import sizes_of_columns, sums_of_smaller
+from softeval.statistics.pair import AlignedPair
 
 
 @register_measure(
@@ -24,10 +24,10 @@ from softeval.partitions.base import CredalPartition
     properties={"symmetric", "reflexive"},
     cost="nk²",
     family="pair counting",
+    takes_pair=True,
 )
 def subset_similarity(
-    reference: CredalPartition,
-    candidate: CredalPartition,
+    pair: AlignedPair,
     *,
     method: str = "beringer",
     weighted: bool = False,
@@ -54,23 +54,21 @@ def subset_similarity(
     """
     check_choice("method", method, ("beringer", "runkler"))
     check_flag("weighted", weighted)
+    reference, candidate, weights = pair.reference, pair.candidate, pair.weights
+    views = reference.memberships_view, candidate.memberships_view
     # A noise column comes after the clusters.
     rows, columns = slice(reference.n_clusters), slice(candidate.n_clusters)
-    first = column_sums(reference.memberships_view)[rows]
-    second = column_sums(candidate.memberships_view)[columns]
+    first = sizes_of_columns(views[0], weights)[rows]
+    second = sizes_of_columns(views[1], weights)[columns]
     if not (first.any() and second.any()):
         return float(first.any() == second.any())
-    if reference.is_hard or candidate.is_hard:
-        common = soft_table(reference, candidate)[rows, columns]
-    else:
-        common = sums_of_smaller(reference.memberships_view, candidate.memberships_view)[
-            rows, columns
-        ]
+    has_labels = reference.is_hard or candidate.is_hard
+    common = (pair.table if has_labels else sums_of_smaller(*views, weights))[rows, columns]
     either = first[entry_rows(common)] + second[common.indices] - common.data
     similarities = with_data(common, common.data / either)
 
     def worst(matches: Sparse, sizes: Floats) -> float:
-        floor = 1 - sizes / reference.n_objects if weighted else 0
+        floor = 1 - sizes / pair.total_weight if weighted else 0
         return float(np.maximum(row_maxima(matches), floor)[sizes > 0].min())
 
     sides = worst(similarities, first), worst(similarities.T.tocsr(), second)

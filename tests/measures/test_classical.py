@@ -10,7 +10,7 @@ from sklearn import metrics
 from support import KINDS, close, draw
 
 import softeval as se
-from softeval.compute.sparse_matching import sparse_matching
+from softeval.compute.assignment import sparse_matching
 
 AVERAGES = ["arithmetic", "geometric", "max", "min"]
 

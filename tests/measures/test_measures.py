@@ -14,7 +14,7 @@ from sklearn import metrics
 from support import KIND_PAIRS, close, draw
 
 import softeval as se
-from softeval.measures import counting
+from softeval.compute import assignment
 from softeval.testing import random_partition
 
 SIMILARITIES = [
@@ -85,7 +85,7 @@ def test_closed_form_of_cost_alpha(rng):
 def test_sparse_matching_equals_dense(kinds, rng, monkeypatch):
     r, c = draw(kinds, 40, rng, 12)
     dense = se.partition_distance(r, c)
-    monkeypatch.setattr(counting, "_SMALL_ASSIGNMENT", 0)
+    monkeypatch.setattr(assignment, "_SMALL_ASSIGNMENT", 0)
     assert se.partition_distance(r, c) == close(dense)
 
 

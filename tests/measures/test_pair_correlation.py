@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy import sparse
-from support import KIND_PAIRS, VERDICTS, close, draw, stored
+from support import KIND_PAIRS, close, draw
 
 import softeval as se
 
@@ -15,13 +15,6 @@ def by_definition(reference, candidate):
     if min(u.std(), v.std()) < 1e-10:
         return float(np.abs(u - v).max() < 1e-10)
     return np.corrcoef(u, v)[0, 1]
-
-
-def test_the_reference_values():
-    for case in VERDICTS:
-        found = se.pair_correlation(stored(case["reference"]), stored(case["candidate"]))
-        assert type(found) is float
-        assert found == close(case["values"]["pair_correlation"]), case
 
 
 @pytest.mark.parametrize("kinds", KIND_PAIRS, ids="-".join)

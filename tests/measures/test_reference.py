@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import REFERENCE, ROOT, stored
+from support import REFERENCE, ROOT, VERDICTS, close, stored
 
 import softeval as se
 
@@ -51,3 +51,15 @@ def test_worked_example_of_the_hrhs_paper():
     for method in "brouwer", "frigui", "hrhs":
         expected = example[f"{method}_rand"]
         assert se.rand_index(p, p, method=method) == pytest.approx(expected, abs=5e-5)
+
+
+@pytest.mark.parametrize("measure", sorted({name for case in VERDICTS for name in case["values"]}))
+def test_verdicts_with_and_without_weights(measure):
+    cases = [case for case in VERDICTS if measure in case["values"]]
+    if not se.measure_info(measure).reads_weights:
+        cases = [case for case in cases if case["sample_weight"] is None]
+    for case in cases:
+        pair = stored(case["reference"]), stored(case["candidate"])
+        found = getattr(se, measure)(*pair, sample_weight=case["sample_weight"])
+        assert type(found) is float
+        assert found == close(case["values"][measure]), case

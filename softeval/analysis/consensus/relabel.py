@@ -8,6 +8,7 @@ from softeval.measures.matching_distance import best_places
 from softeval.partitions.base import Partition
 from softeval.partitions.checks.names import Names, unused_name
 from softeval.partitions.moving import with_clusters_at
+from softeval.statistics.pair import AlignedPair
 
 
 def relabel(partition: Any, to: Any, align: str | None = None) -> Partition:
@@ -35,7 +36,7 @@ def relabel(partition: Any, to: Any, align: str | None = None) -> Partition:
     target, form = pair.reference, pair.candidate
     names = target.clusters[: target.n_real_clusters]
     spare = _new_names(form.n_real_clusters - len(names), names)
-    return with_clusters_at(source, best_places(target, form), (*names, *spare))
+    return with_clusters_at(source, best_places(AlignedPair(target, form)), (*names, *spare))
 
 
 def _new_names(count: int, taken: Names) -> Names:

@@ -18,6 +18,7 @@ from softeval.errors import TooLargeError
 from softeval.measures.matching_distance import common_columns
 from softeval.partitions.base import CredalPartition
 from softeval.progress import tracking
+from softeval.statistics.layout import Layout
 
 MAX_CLUSTERS_IN_ALL = 10_000
 _RANDOM_STARTS = _MOST_RUN_STARTS = 100
@@ -65,7 +66,9 @@ class RunProducts:
                 f"{n_runs:,} runs of {k:,} clusters are over the limit of {MAX_CLUSTERS_IN_ALL:,} "
                 "clusters in all; take fewer runs, or relabel each to one of them"
             )
-        places = [run * (k + 2) + common_columns(form, k) for run, form in enumerate(forms)]
+        places = [
+            run * (k + 2) + common_columns(Layout.of(form), k) for run, form in enumerate(forms)
+        ]
         table: Floats = np.zeros((n_runs * (k + 2),) * 2)
         table[np.ix_(*[np.concatenate(places)] * 2)] = sum(map(_gram, views)) / len(views)
         table = table.reshape(n_runs, k + 2, n_runs, k + 2)

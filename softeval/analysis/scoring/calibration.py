@@ -86,7 +86,7 @@ def calibration(
 
     pair = Door(reference, align).admit(candidate).pair
     truth, form = pair.reference, pair.candidate
-    sums = CalibrationBins.of(truth, form, bins)
+    sums = pair.summed(CalibrationBins.of, bins)
     found, counts = matched(sums), sums.counts.sum(axis=0)
     used = np.flatnonzero(counts)
     totals = {

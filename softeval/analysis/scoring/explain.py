@@ -9,18 +9,21 @@ from softeval.analysis.scoring.calibration import Calibration, calibration
 from softeval.analysis.scoring.matching import matches, names_index
 from softeval.errors import TooLargeError, check_choice
 from softeval.inputs import alignment
-from softeval.measures.counting import soft_table
 from softeval.measures.door.admission import Door
 from softeval.measures.pair_counting.by_object import disagreements
 from softeval.measures.pair_counting.correlation import shortfalls
 from softeval.partitions.base import Partition
+from softeval.statistics.pair import AlignedPair
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MAX_TABLE_CELLS = 100_000_000
 # The measures that are 1 less a mean over the objects, and each object's term.
-BY_OBJECT = {"rand_index": disagreements, "pair_correlation": shortfalls}
+BY_OBJECT = {
+    "rand_index": disagreements,
+    "pair_correlation": lambda *forms: shortfalls(AlignedPair(*forms)),
+}
 
 
 class Explanation:
@@ -90,7 +93,7 @@ class Explanation:
 
     @cached_property
     def _table(self) -> Any:
-        return soft_table(*self._forms)
+        return AlignedPair(*self._forms).table
 
     def __repr__(self) -> str:
         n = self._forms[0].n_objects

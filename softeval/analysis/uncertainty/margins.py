@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from softeval.arrays import Floats, column_sums, row_sums
-from softeval.measures.counting import best_matching, soft_table
+from softeval.compute.assignment import best_matching
 from softeval.partitions.base import CredalPartition
 from softeval.results import Bounds
+from softeval.statistics.pair import AlignedPair
 
 # A maximum over clusters has a bias of c/√n. Halving n shifts it by √2 - 1 times that.
 _BIAS_PER_SHIFT = 1 / (math.sqrt(2) - 1)
@@ -50,6 +51,6 @@ def _largest_disagreement(first: CredalPartition, second: CredalPartition) -> fl
     """The most membership that any one object must move, once the clusters are matched."""
     one, other = first.memberships_view, second.memberships_view
     # The greatest overlap pairs each cluster of a relabelled copy with its original.
-    rows, columns = best_matching(soft_table(first, second))
+    rows, columns = best_matching(AlignedPair(first, second).table)
     moved = 1 - row_sums(one[:, rows].minimum(other[:, columns])).min()
     return float(moved) if moved > _ROUNDING else 0.0

@@ -20,7 +20,7 @@ from softeval.arrays import (
     row_sums,
     with_data,
 )
-from softeval.measures.counting import clip_unit
+from softeval.results import clip_unit
 
 AVERAGES: dict[str, Callable[[float, float], float]] = {
     "arithmetic": lambda one, other: (one + other) / 2,

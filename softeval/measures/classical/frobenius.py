@@ -9,10 +9,9 @@ import math
 
 from softeval.arrays import dot
 from softeval.errors import check_flag
-from softeval.measures.counting import check_table_size
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.base import CredalPartition
-from softeval.statistics.moments import Centred, Moments
+from softeval.statistics.moments import Moments, SecondMoments
+from softeval.statistics.pair import AlignedPair
 
 _NEGLIGIBLE = 1e-12
 
@@ -25,15 +24,15 @@ _NEGLIGIBLE = 1e-12
     properties={"symmetric", "reflexive", "extends_adjusted_rand"},
     cost="nk²",
     family="classical",
+    takes_pair=True,
 )
-def frobenius_rand(
-    reference: CredalPartition, candidate: CredalPartition, *, adjusted: bool = True
-) -> float:
+def frobenius_rand(pair: AlignedPair, *, adjusted: bool = True) -> float:
     """Frobenius adjusted Rand index: exact in linear time, even if both sides are soft.
 
     It is that of Andrews, Browne and Hvingelby (2022). The matrix ``A = P @ P.T`` is scaled by
     ``ΣA / ΣA²``, and so is that of Q. With D the sum of their squared differences, the index is 1
     less D over its mean under all shuffles of the objects, or 1 if that mean is below 1e-12 n².
+    With weights, a shuffle trades pairs with pairs, and the diagonal with itself.
 
     Parameters
     ----------
@@ -48,32 +47,30 @@ def frobenius_rand(
     0.666
     """
     check_flag("adjusted", adjusted)
-    for form in reference, candidate:
-        check_table_size(form.memberships_view, form.memberships_view)
-    check_table_size(reference.memberships_view, candidate.memberships_view)
-    n, one, other = reference.n_objects, _Gram(reference), _Gram(candidate)
-    apart = (n * (one.lost - other.lost)) ** 2
+    moments, size = pair.summed(SecondMoments.of, real_only=False), pair.size
+    one, other, off_diagonal = _Gram(moments.reference), _Gram(moments.candidate), 2 * size.n_pairs
+    apart = (size.weight * (one.lost - other.lost)) ** 2
     apart += one.scale**2 * one.rest + other.scale**2 * other.rest
     weight = 2 * one.scale * other.scale
-    distance = max(apart - weight * one.product_of_rests(other), 0)
+    distance = max(apart - weight * moments.across.comoment_over_all(), 0)
     if not adjusted:
-        return 1 - distance / (n * (n - 1))
-    by_chance = apart - weight * one.scatter * other.scatter / (n - 1)
-    return 1.0 if by_chance < _NEGLIGIBLE * n**2 else 1 - distance / by_chance
+        return 1 - distance / off_diagonal
+    # What the diagonal has above the mean, the other entries lack.
+    by_chance = apart - weight * one.scatter * other.scatter * (
+        1 / size.diagonal + 1 / off_diagonal
+    )
+    # This is n², unless one object has nearly all the weight and so is in no pair for most of it.
+    n_entries = off_diagonal + min(size.diagonal, 2 * off_diagonal)
+    return 1.0 if by_chance < _NEGLIGIBLE * n_entries else 1 - distance / by_chance
 
 
 class _Gram:
     """``P @ P.T``, never formed, as its mean and the rest."""
 
-    def __init__(self, form: CredalPartition) -> None:
-        self._rows, n = Centred(form.memberships_view), form.n_objects
-        totals = self._rows.totals
-        self.scatter, self.rest = totals.scatter, self.product_of_rests(self)
+    def __init__(self, moments: Moments) -> None:
+        totals, n = moments.first, moments.first.size.weight
+        self.scatter, self.rest = totals.scatter, moments.comoment_over_all()
         total = n**2 * dot(totals.mean_row, totals.mean_row)
         squares = (total / n) ** 2 + self.rest
         # Scaling takes the mean to 1 - lost.
         self.scale, self.lost = total / squares, self.rest / squares
-
-    def product_of_rests(self, other: "_Gram") -> float:
-        """The sum over the n x n entries of one matrix less its mean times the other."""
-        return Moments.of(self._rows, other._rows).comoment_over_all()

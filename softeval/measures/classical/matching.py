@@ -1,10 +1,10 @@
 """Accuracy and the F-measure, which match classes with clusters."""
 
 from softeval.arrays import column_sums, dot, entry_rows, row_maxima, row_sums, with_data
-from softeval.measures.classical.table import used_table
-from softeval.measures.counting import best_matching, clip_unit
+from softeval.compute.assignment import best_matching
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.base import CredalPartition
+from softeval.results import clip_unit
+from softeval.statistics.pair import AlignedPair
 
 
 @register_measure(
@@ -15,8 +15,9 @@ from softeval.partitions.base import CredalPartition
     properties={"symmetric", "extends_partition_distance"},
     cost="nk², and a matching",
     family="classical",
+    takes_pair=True,
 )
-def accuracy(reference: CredalPartition, candidate: CredalPartition) -> float:
+def accuracy(pair: AlignedPair) -> float:
     """Clustering accuracy (ACC): the share that is right under the best one-to-one matching.
 
     With memberships P and Q, it is the greatest sum of ``P.T @ Q`` over the matchings of classes
@@ -26,7 +27,7 @@ def accuracy(reference: CredalPartition, candidate: CredalPartition) -> float:
     >>> accuracy([0, 0, 1, 1], rough), accuracy([0, 0, 1, 1], rough, region="lower")
     (0.875, 1.0)
     """
-    table = used_table(reference, candidate)
+    table = pair.table
     return clip_unit(table[best_matching(table)].sum() / table.sum())
 
 
@@ -37,8 +38,9 @@ def accuracy(reference: CredalPartition, candidate: CredalPartition) -> float:
     view="memberships",
     cost="nk²",
     family="classical",
+    takes_pair=True,
 )
-def f_measure(reference: CredalPartition, candidate: CredalPartition) -> float:
+def f_measure(pair: AlignedPair) -> float:
     """F-measure: each class's F1 score with its best cluster, weighted by the size of the class.
 
     With the table ``T = P.T @ Q``, its row sums a and its column sums b, it is
@@ -48,7 +50,7 @@ def f_measure(reference: CredalPartition, candidate: CredalPartition) -> float:
     >>> f_measure([0, 0, 1, 1], [0, 0, 0, 1])
     0.733...
     """
-    table = used_table(reference, candidate)
+    table = pair.table
     classes, clusters = row_sums(table), column_sums(table)
     f1 = with_data(table, 2 * table.data / (classes[entry_rows(table)] + clusters[table.indices]))
     return clip_unit(dot(classes, row_maxima(f1)) / classes.sum())

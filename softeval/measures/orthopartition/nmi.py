@@ -6,12 +6,12 @@ finds a small quantity as the difference of two large ones.
 
 from softeval.errors import check_choice, check_number
 from softeval.measures.classical.entropies import Entropies
-from softeval.measures.counting import clip_unit, soft_table
 from softeval.measures.door.registration import register_measure
 from softeval.measures.orthopartition.sami import sami
-from softeval.measures.pair_counting.bilinear import frigui_counts
+from softeval.measures.pair_counting.counts import frigui_counts
 from softeval.measures.samplers import in_closed_form
-from softeval.partitions.base import CredalPartition
+from softeval.results import clip_unit
+from softeval.statistics.pair import AlignedPair
 
 
 @register_measure(
@@ -22,11 +22,10 @@ from softeval.partitions.base import CredalPartition
     properties={"symmetric", "extends_logical_nmi"},
     cost="nk²",
     family="rough and three-way",
+    takes_pair=True,
     sampler=in_closed_form,
 )
-def soft_nmi(
-    reference: CredalPartition, candidate: CredalPartition, *, method: str = "slmi", tol: float = 0
-) -> float:
+def soft_nmi(pair: AlignedPair, *, method: str = "slmi", tol: float = 0) -> float:
     """Soft NMI: normalised mutual information.
 
     It is divided by the smaller of the two entropies.
@@ -53,10 +52,11 @@ def soft_nmi(
     check_choice("method", method, ("slmi", "sami", "shannon"))
     check_number("tol", tol, 0)
     if method == "sami":
-        return sami(reference.sets_view, candidate.sets_view, tol)
+        copies = pair.repeated('soft_nmi with method="sami"')
+        return sami(copies.reference.sets_view, copies.candidate.sets_view, tol)
     if method == "shannon":
-        return Entropies(soft_table(reference, candidate)).normalized_information("min")
+        return Entropies(pair.table).normalized_information("min")
     # The information is the sum over pairs of (1 - u)(1 - v), and an entropy that of 1 - u.
-    _, b, c, d = frigui_counts(reference, candidate)
+    _, b, c, d = frigui_counts(pair)
     smaller, larger = sorted((b + d, c + d))
     return clip_unit(d / smaller) if smaller > 0 else float(larger <= 0)

@@ -1,8 +1,8 @@
 """Soft purity."""
 
-from softeval.measures.counting import clip_unit, soft_table
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.base import CredalPartition
+from softeval.results import clip_unit
+from softeval.statistics.pair import AlignedPair
 
 
 @register_measure(
@@ -13,8 +13,9 @@ from softeval.partitions.base import CredalPartition
     properties={"extends_purity"},
     cost="nk²",
     family="rough and three-way",
+    takes_pair=True,
 )
-def soft_purity(reference: CredalPartition, candidate: CredalPartition) -> float:
+def soft_purity(pair: AlignedPair) -> float:
     """Soft purity: the share of the objects that are in their cluster's main class.
 
     With memberships P and Q, it is the sum of the column maxima of ``P.T @ Q``, over n. Swap the
@@ -23,5 +24,4 @@ def soft_purity(reference: CredalPartition, candidate: CredalPartition) -> float
     >>> soft_purity([0, 0, 1, 1], [[1, 0], [1, 1], [0, 1], [0, 1]])
     0.875
     """
-    table = soft_table(reference, candidate)
-    return clip_unit(table.max(axis=0).sum() / reference.n_objects)
+    return clip_unit(pair.table.max(axis=0).sum() / pair.total_weight)

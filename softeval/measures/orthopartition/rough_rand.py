@@ -2,13 +2,15 @@
 
 import math
 
+from softeval.arrays import Floats
 from softeval.errors import warn
 from softeval.measures.door.registration import register_measure
 from softeval.measures.pair_counting import formulas
-from softeval.measures.pair_counting.bilinear import frigui_counts
+from softeval.measures.pair_counting.counts import frigui_counts
 from softeval.measures.samplers import in_closed_form
 from softeval.partitions.base import CredalPartition
 from softeval.partitions.regions import covered
+from softeval.statistics.pair import AlignedPair
 
 
 @register_measure(
@@ -19,9 +21,10 @@ from softeval.partitions.regions import covered
     properties={"symmetric", "extends_rand"},
     cost="nk²",
     family="rough and three-way",
+    takes_pair=True,
     sampler=in_closed_form,
 )
-def rough_rand(reference: CredalPartition, candidate: CredalPartition) -> float:
+def rough_rand(pair: AlignedPair) -> float:
     """R-Rand: the expected Rand index when each boundary object picks one of its clusters.
 
     It is Frigui's Rand index. A soft partition scores below 1 against itself.
@@ -29,7 +32,7 @@ def rough_rand(reference: CredalPartition, candidate: CredalPartition) -> float:
     >>> rough_rand([0, 0, 1], [[1, 0], [1, 1], [0, 1]])
     0.666...
     """
-    return formulas.rand(*frigui_counts(reference, candidate))
+    return formulas.rand(*frigui_counts(pair))
 
 
 @register_measure(
@@ -41,9 +44,10 @@ def rough_rand(reference: CredalPartition, candidate: CredalPartition) -> float:
     cost="nk²",
     family="rough and three-way",
     covered_only=True,
+    takes_pair=True,
     sampler=in_closed_form,
 )
-def lower_rand(reference: CredalPartition, candidate: CredalPartition) -> float:
+def lower_rand(pair: AlignedPair) -> float:
     """Lower-Rand: R-Rand on the objects that the candidate puts in one cluster.
 
     Report it beside `coverage`, since leaving out the hard objects raises it. With fewer than two
@@ -52,13 +56,13 @@ def lower_rand(reference: CredalPartition, candidate: CredalPartition) -> float:
     >>> lower_rand([0, 0, 1], [[1, 0], [1, 1], [0, 1]])
     1.0
     """
-    rows = covered(candidate)
-    if len(rows) < 2:
+    rows = covered(pair.candidate)
+    if 0 < len(rows) < pair.candidate.n_objects:
+        pair = pair.take(rows)
+    if not (len(rows) and pair.size.has_a_pair):
         warn(f"Lower-Rand is NaN: it needs two covered objects, and the candidate has {len(rows)}")
         return math.nan
-    if len(rows) < candidate.n_objects:
-        reference, candidate = reference[rows], candidate[rows]
-    return formulas.rand(*frigui_counts(reference, candidate))
+    return formulas.rand(*frigui_counts(pair))
 
 
 @register_measure(
@@ -71,10 +75,13 @@ def lower_rand(reference: CredalPartition, candidate: CredalPartition) -> float:
     cost="nf",
     family="rough and three-way",
 )
-def coverage(partition: CredalPartition) -> float:
+def coverage(partition: CredalPartition, *, sample_weight: Floats | None = None) -> float:
     """Coverage: the share of objects in one cluster, and so in no boundary, fringe or noise.
 
     >>> coverage([[1, 0], [1, 1], [0, 1], [0, 0]])
     0.5
     """
-    return len(covered(partition)) / partition.n_objects
+    rows = covered(partition)
+    if sample_weight is None:
+        return len(rows) / partition.n_objects
+    return min(float(sample_weight[rows].sum() / sample_weight.sum()), 1.0)

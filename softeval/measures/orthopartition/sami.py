@@ -4,11 +4,18 @@ from itertools import product
 
 import numpy as np
 
-from softeval.arrays import Ints, Sparse, distinct_sets, from_lengths, row_lengths, row_products
+from softeval.arrays import (
+    Ints,
+    Sparse,
+    distinct_sets,
+    from_lengths,
+    joint_codes,
+    row_lengths,
+    row_products,
+)
 from softeval.errors import TooLargeError
 from softeval.measures.completions.squares import check_search, greatest_squares, least_squares
-from softeval.measures.counting import clip_unit, joint_codes
-from softeval.results import Bounds
+from softeval.results import Bounds, clip_unit
 
 MAX_MEET_ENTRIES = 50_000_000
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from softeval.arrays import Floats, Sparse, dense_if_full, dot
-from softeval.measures.counting import check_table_size
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.base import CredalPartition
 from softeval.partitions.beliefs import real_memberships
-from softeval.statistics.moments import Centred, Moments
+from softeval.statistics.moments import SecondMoments, centred_sides
 from softeval.statistics.moments_by_object import comoments_by_object
+from softeval.statistics.pair import AlignedPair
+from softeval.statistics.weights import own_pairs
 
 # A side with a smaller standard deviation is constant.
 _LEAST_DEVIATION = 1e-10
@@ -26,8 +26,7 @@ class _OverPairs(NamedTuple):
     means: tuple[float, float]
     variances: tuple[float, float]
     covariance: float
-    # None if the pairs were visited one by one.
-    sides: tuple[Centred, Centred] | None
+    is_pair_by_pair: bool
 
 
 @register_measure(
@@ -39,8 +38,9 @@ class _OverPairs(NamedTuple):
     wins_contests=True,
     cost="nk²",
     family="pair counting",
+    takes_pair=True,
 )
-def pair_correlation(reference: CredalPartition, candidate: CredalPartition) -> float:
+def pair_correlation(pair: AlignedPair) -> float:
     """Pair correlation: agreement on which objects go together; fair to all kinds, 0 by chance.
 
     With P and Q the memberships in the real clusters, a pair of distinct objects is together to
@@ -69,24 +69,26 @@ def pair_correlation(reference: CredalPartition, candidate: CredalPartition) -> 
     >>> pair_correlation([0, 0, 1, 1], [[1, 1], [1, 1], [1, 1], [1, 1]])
     0.0
     """
-    return _correlation(_over_pairs(real_memberships(reference), real_memberships(candidate)))
+    return _correlation(_over_pairs(pair))
 
 
-def shortfalls(reference: CredalPartition, candidate: CredalPartition) -> Floats:
-    """Each object's mean of (u - v)²/2, with both standardised. Their mean is 1 less the value."""
-    first, second, n = real_memberships(reference), real_memberships(candidate), reference.n_objects
-    found = _over_pairs(first, second)
+def shortfalls(pair: AlignedPair) -> Floats:
+    """Each object's sum of (u - v)²/2 over its own pairs, with both standardised.
+
+    It is divided by the mean number of partners, so the weighted mean is 1 less the value.
+    """
+    found = _over_pairs(pair)
     if min(found.variances) < _LEAST_DEVIATION**2:
-        return np.full(n, 1 - _correlation(found))
-    if found.sides is None:
-        u, v = (_deviations(view)[1] for view in (first, second))
-        uu, vv, uv = ((a * b).sum(axis=1) for a, b in ((u, u), (v, v), (u, v)))
+        return np.full(pair.size.n_objects, 1 - _correlation(found))
+    if found.is_pair_by_pair:
+        shares, (_, u), (_, v) = _deviations(pair)
+        shares *= pair.total_weight / (1 if pair.weights is None else pair.weights[:, None])
+        uu, vv, uv = ((shares * a * b).sum(axis=1) for a, b in ((u, u), (v, v), (u, v)))
     else:
-        p, q = found.sides
-        uu, vv, uv = (comoments_by_object(a, b) for a, b in ((p, p), (q, q), (p, q)))
+        p, q = centred_sides(pair, real_only=True)
+        uu, vv, uv = (comoments_by_object(a, b, pair.weights) for a, b in ((p, p), (q, q), (p, q)))
     one, other = found.variances
-    sums = (uu / one + vv / other) / 2 - uv / math.sqrt(one * other)
-    return np.asarray(sums.clip(min=0) / (n - 1))
+    return np.asarray(((uu / one + vv / other) / 2 - uv / math.sqrt(one * other)).clip(min=0))
 
 
 def _correlation(found: _OverPairs) -> float:
@@ -96,38 +98,43 @@ def _correlation(found: _OverPairs) -> float:
     return min(max(found.covariance / math.sqrt(math.prod(found.variances)), -1.0), 1.0)
 
 
-def _over_pairs(first: Sparse, second: Sparse) -> _OverPairs:
-    for views in (first, first), (second, second), (first, second):
-        check_table_size(*views)
-    n, one, other = first.shape[0], Centred(first), Centred(second)
+def _over_pairs(pair: AlignedPair) -> _OverPairs:
+    moments, n_entries = pair.summed(SecondMoments.of, real_only=True), 2 * pair.n_pairs
+    can_visit = pair.has_objects and pair.size.n_objects <= _MOST_OBJECTS_PAIR_BY_PAIR
     variances = []
-    for side in one, other:
-        moments = Moments.of(side, side)
-        squares = moments.comoment_over_pairs()
-        if squares < _FEW_DIGITS * moments.diagonal and n <= _MOST_OBJECTS_PAIR_BY_PAIR:
-            return _pair_by_pair(first, second)
-        variances.append(squares / (n * (n - 1)) if squares > _ROUNDING * moments.diagonal else 0.0)
+    for side in moments.reference, moments.candidate:
+        squares = side.comoment_over_pairs()
+        if squares < _FEW_DIGITS * side.taken_out and can_visit:
+            return _pair_by_pair(pair)
+        variances.append(squares / n_entries if squares > _ROUNDING * side.taken_out else 0.0)
+    across = moments.across
     return _OverPairs(
-        (one.totals.mean_over_pairs, other.totals.mean_over_pairs),
+        (across.first.mean_over_pairs, across.second.mean_over_pairs),
         (variances[0], variances[1]),
-        Moments.of(one, other).comoment_over_pairs() / (n * (n - 1)),
-        (one, other),
+        across.comoment_over_pairs() / n_entries,
+        is_pair_by_pair=False,
     )
 
 
-def _pair_by_pair(first: Sparse, second: Sparse) -> _OverPairs:
+def _pair_by_pair(pair: AlignedPair) -> _OverPairs:
     """For a side that is nearly constant off the diagonal, as with nearly as many clusters as n."""
-    (mean_u, u), (mean_v, v), n = _deviations(first), _deviations(second), first.shape[0]
-    uu, vv, uv = (dot(a.ravel(), b.ravel()) / (n * (n - 1)) for a, b in ((u, u), (v, v), (u, v)))
-    return _OverPairs((mean_u, mean_v), (uu, vv), uv, None)
+    shares, (mean_u, u), (mean_v, v) = _deviations(pair)
+    uu, vv, uv = (float(np.einsum("ij,ij,ij->", shares, a, b)) for a, b in ((u, u), (v, v), (u, v)))
+    return _OverPairs((mean_u, mean_v), (uu, vv), uv, is_pair_by_pair=True)
 
 
-def _deviations(view: Sparse) -> tuple[float, Floats]:
-    """The mean of u over the pairs, and n x n: u less that mean, with 0 on the diagonal."""
-    full, n = dense_if_full(view), view.shape[0]
-    together: Floats = (view @ view.T).toarray() if full is None else full @ full.T
-    np.fill_diagonal(together, 0)
-    mean = float(together.sum()) / (n * (n - 1))
-    together -= mean
-    np.fill_diagonal(together, 0)
-    return mean, together
+def _deviations(pair: AlignedPair) -> tuple[Floats, tuple[float, Floats], tuple[float, Floats]]:
+    """Each of the n x n entries' share of the pairs. Then for each side, u's mean and the rest."""
+    weights = np.ones(pair.size.n_objects) if pair.weights is None else pair.weights
+    shares = np.outer(weights, weights / (2 * pair.n_pairs))
+    np.fill_diagonal(shares, own_pairs(weights) / pair.n_pairs)
+
+    def about_its_mean(view: Sparse) -> tuple[float, Floats]:
+        full = dense_if_full(view)
+        together: Floats = (view @ view.T).toarray() if full is None else full @ full.T
+        mean = dot(shares.ravel(), together.ravel())
+        together -= mean
+        return mean, together
+
+    first, second = real_memberships(pair.reference), real_memberships(pair.candidate)
+    return shares, about_its_mean(first), about_its_mean(second)

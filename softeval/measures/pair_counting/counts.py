@@ -1,11 +1,10 @@
-"""The four pair counts, and the classical ones of two hard partitions."""
+"""The four pair counts, and those that the contingency table gives."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from softeval.measures.counting import equal_pairs, joint_codes, pairs_among
-from softeval.measures.sharing import shared
-from softeval.partitions.base import CredalPartition
+from softeval.statistics.pair import AlignedPair
+from softeval.statistics.pair_sums import PairSums
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,16 +21,20 @@ class PairCounts:
         return iter((self.a, self.b, self.c, self.d))
 
 
-def with_the_rest(a: float, b: float, c: float, n_objects: int) -> PairCounts:
+def with_the_rest(a: float, b: float, c: float, n_pairs: float) -> PairCounts:
     """The counts of a method under which each pair adds 1 in all."""
+    return PairCounts(float(a), float(b), float(c), float(max(n_pairs - a - b - c, 0)))
+
+
+def frigui_counts(pair: AlignedPair) -> PairCounts:
+    """Frigui's counts, which for two hard partitions are the classical ones."""
+    return PairCounts(*pair.summed(PairSums.of).over_pairs.tolist())
+
+
+def anderson_counts(pair: AlignedPair) -> PairCounts:
+    """Frigui's counts with half of each object's pair with itself, and n/2 less in a."""
+    sums = pair.summed(PairSums.of)
+    halves = sums.diagonal[1:] / 2
     return PairCounts(
-        float(a), float(b), float(c), float(max(pairs_among(n_objects) - a - b - c, 0))
+        float(sums.over_pairs[0] - halves.sum()), *(sums.over_pairs[1:] + halves).tolist()
     )
-
-
-@shared
-def classical_counts(reference: CredalPartition, candidate: CredalPartition) -> PairCounts:
-    """The counts of two hard partitions, which are those of every method."""
-    first, second = reference.memberships_view.indices, candidate.memberships_view.indices
-    in_first, in_second, in_both = map(equal_pairs, (first, second, joint_codes(first, second)))
-    return with_the_rest(in_both, in_first - in_both, in_second - in_both, len(first))

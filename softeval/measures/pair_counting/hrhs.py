@@ -30,7 +30,7 @@ def hrhs_counts(reference: CredalPartition, candidate: CredalPartition, metric: 
         a = min(squares_within_classes(reference, candidate), sums.together_within)
         only_labels, only_soft = sums.apart_within, sums.together_across
         b, c = (only_labels, only_soft) if reference.is_hard else (only_soft, only_labels)
-        return with_the_rest(a, b, c, n)
+        return with_the_rest(a, b, c, pairs_among(n))
     if callable(metric):
         return _by_function(reference, candidate, metric)
     *forms, weights = merged(reference, candidate)
@@ -40,7 +40,7 @@ def hrhs_counts(reference: CredalPartition, candidate: CredalPartition, metric: 
         task = Task.HRHS_BY_DISTANCE
         sides = [Memberships(form.memberships_view, METRICS[metric]) for form in forms]
     a, b, c, _ = sum_over_pairs(task, sides[0], sides[1], weights)
-    return with_the_rest(min(a, pairs_among(n)), b, c, n)
+    return with_the_rest(min(a, pairs_among(n)), b, c, pairs_among(n))
 
 
 def _by_function(reference: CredalPartition, candidate: CredalPartition, metric: Any) -> PairCounts:
@@ -51,4 +51,4 @@ def _by_function(reference: CredalPartition, candidate: CredalPartition, metric:
     parts: list[Floats] = []
     each_block_of_distances(reference, candidate, metric, sums, parts.append)
     a, b, c = np.sum(parts, axis=0)
-    return with_the_rest(a, b, c, reference.n_objects)
+    return with_the_rest(a, b, c, pairs_among(reference.n_objects))

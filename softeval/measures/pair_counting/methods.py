@@ -4,12 +4,13 @@ from typing import Any
 
 from softeval.compute.pairs.memberships import METRICS
 from softeval.errors import InputError, check_choice, shown
-from softeval.measures.pair_counting.bilinear import anderson_counts, brouwer_counts, frigui_counts
+from softeval.measures.pair_counting.brouwer import brouwer_counts
 from softeval.measures.pair_counting.campello import TNORMS, campello_counts
-from softeval.measures.pair_counting.counts import PairCounts, classical_counts
+from softeval.measures.pair_counting.counts import PairCounts, anderson_counts, frigui_counts
 from softeval.measures.pair_counting.hrhs import hrhs_counts
 from softeval.measures.sharing import shared
 from softeval.partitions.base import CredalPartition
+from softeval.statistics.pair import AlignedPair
 
 CLOSED_FORMS = {"frigui": frigui_counts, "brouwer": brouwer_counts, "anderson": anderson_counts}
 METHODS = ("hrhs", "campello", *CLOSED_FORMS)
@@ -38,9 +39,9 @@ def counts_by(
 ) -> PairCounts:
     check_method(method, metric, tnorm)
     if is_classical(reference, candidate, metric):
-        return classical_counts(reference, candidate)
+        return frigui_counts(AlignedPair(reference, candidate))
     if method == "hrhs":
         return hrhs_counts(reference, candidate, metric)
     if method == "campello":
         return campello_counts(reference, candidate, tnorm)
-    return CLOSED_FORMS[method](reference, candidate)
+    return CLOSED_FORMS[method](AlignedPair(reference, candidate))

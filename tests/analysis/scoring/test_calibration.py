@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.special import softmax
-from support import KIND_PAIRS, VERDICTS, all_sets, close, draw, relabelled, stored
+from support import KIND_PAIRS, all_sets, close, draw, relabelled
 
 import softeval as se
 from softeval.analysis.scoring import credible_sets
@@ -47,12 +47,6 @@ def sets_at(candidate, level):
             if mass[~focal[:, ~taken].any(axis=1)].sum() >= level * mass.sum() - 1e-9:
                 break
         yield taken
-
-
-def test_the_reference_values():
-    for case in VERDICTS:
-        pair = stored(case["reference"]), stored(case["candidate"])
-        assert se.calibration_error(*pair) == close(case["values"]["calibration_error"]), case
 
 
 @pytest.mark.parametrize("kinds", KIND_PAIRS, ids="-".join)

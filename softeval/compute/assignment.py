@@ -1,10 +1,35 @@
-"""The one-to-one matching of greatest gain, for tables too large to make dense."""
+"""The one-to-one matching of greatest gain, also for tables too large to make dense."""
 
 import numpy as np
 from scipy import sparse
 
 from softeval.arrays import Bools, Ints, Sparse, entry_rows, layout, row_maxima
 from softeval.compute.matching_kernel import add_rows
+from softeval.errors import TooLargeError
+
+MAX_DENSE_ASSIGNMENT = 100_000_000
+_SMALL_ASSIGNMENT = 1_000_000
+
+
+def best_matching(gains: Sparse) -> tuple[Ints, Ints]:
+    """Rows and columns of a one-to-one matching of greatest gain.
+
+    Pairs of gain 0 may be left out. With negative gains, the smaller side is matched in full.
+    """
+    from scipy import optimize
+
+    n_rows, n_columns = gains.shape
+    size = n_rows * n_columns
+    rounding = 1e-12 * min(gains.data.max(initial=0), 1)
+    if size <= _SMALL_ASSIGNMENT or (gains.data < -rounding).any():
+        if size > MAX_DENSE_ASSIGNMENT:
+            raise TooLargeError(
+                f"matching {n_rows:,} with {n_columns:,} clusters is over the limit of "
+                f"{MAX_DENSE_ASSIGNMENT:,} pairs of clusters; use a Rand index"
+            )
+        rows, columns = optimize.linear_sum_assignment(gains.toarray(), maximize=True)
+        return rows, columns
+    return sparse_matching(gains)
 
 
 def sparse_matching(gains: Sparse) -> tuple[Ints, Ints]:
