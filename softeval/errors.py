@@ -75,6 +75,12 @@ def shown(value: object) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
+def one_line(text: str, most: int = 1000) -> str:
+    """Another program's message, fit for a cell of a table."""
+    line = " ".join(text.split())
+    return line if len(line) <= most else line[: most - 3] + "..."
+
+
 def some(values: Iterable[object], most: int = 5) -> str:
     """Quote the first few values for a message."""
     head = [shown(value) for value in islice(values, most + 1)]

@@ -20,7 +20,7 @@ class Job(NamedTuple, Generic[T]):
 
 
 def thread_count() -> int:
-    """The usable cores, unless the environment sets a number (as joblib does in its workers)."""
+    """The usable cores, unless the environment sets a number (as it does in a worker process)."""
     for variable in ("SOFTEVAL_NUM_THREADS", "NUMBA_NUM_THREADS", "OMP_NUM_THREADS"):
         setting = os.environ.get(variable, "")
         if setting.isdecimal() and int(setting) > 0:

@@ -12,7 +12,7 @@ from softeval import progress
 from softeval.analysis.requests import blaming
 from softeval.analysis.selection.preference import collapse_of
 from softeval.errors import InputError, shown, warn
-from softeval.study.execution.backends import Backend, UserCode, connected
+from softeval.study.execution.backends import Backend, connected
 from softeval.study.execution.tasks import Fitting, Outcome, Scoring, Task, outcome_of, versions
 from softeval.study.ranking.gains import curve_jobs, with_gains
 from softeval.study.ranking.random_labels import random_label_jobs, with_random_labels
@@ -68,7 +68,7 @@ def run(
     with importing_from(folder), in_file:
         plan = make_plan(keys, folder)
     check_extras()
-    with connected(jobs, scheduler, UserCode(plan.folder, plan.imports)) as backend:
+    with connected(jobs, scheduler, plan) as backend:
         keep_unpaired_results(store)
         store.begin(plan.manifest)
         _save_points(plan, store)
@@ -123,7 +123,7 @@ def _fit(plan: Plan, store: Store, backend: Backend) -> tuple[dict[str, Record],
                 wants_data=key in indexed,
             )
         else:
-            save(key, outcome_of(run.work))
+            save(key, outcome_of(*run.work))
     # A worker is replaced between the modules of two algorithms, so each one's fits go together.
     order = sorted(fittings, key=lambda key: fittings[key].sources)
     _work_through("Fitting", order, fittings.__getitem__, save, backend)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from softeval.errors import InputError
+from softeval.errors import InputError, one_line
 from softeval.inputs.conversion import as_partition
 from softeval.inputs.objects.models import (
     count_rows,
@@ -24,9 +24,6 @@ from softeval.inputs.objects.models import (
 )
 from softeval.inputs.predictions import data_for_indices
 from softeval.partitions.base import Partition
-from softeval.registry import is_ours
-
-_MAX_MESSAGE = 1000
 
 # Warnings, global seeds and thread limits belong to the whole process, so its tasks take turns.
 _turn = threading.RLock()
@@ -76,8 +73,7 @@ def fitted(model: Any, X: Any, options: Mapping[str, Any]) -> Fit:
         partition = as_partition(model if is_hardened else result, **options)
     if partition.n_objects != count_rows(X):
         raise InputError(f"the fit has {partition.n_objects} objects and the data {count_rows(X)}")
-    # The class of a plugin's kind may not survive the trip from a worker.
-    return Fit(partition if is_ours(type(partition)) else partition._form, model)
+    return Fit(partition, model)
 
 
 def _partition_of(model: Any, X: Any, options: Mapping[str, Any]) -> Partition:
@@ -131,8 +127,3 @@ def _thread_pools(n_modules: int) -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
-
-
-def one_line(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _MAX_MESSAGE else line[: _MAX_MESSAGE - 3] + "..."

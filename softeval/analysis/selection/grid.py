@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any
 from softeval.analysis.requests import Measure, Precision, one_seed
 from softeval.analysis.scoring.compare import DEFAULT_JUDGE, as_numbers
 from softeval.analysis.selection.fit_data import check_fit_data
-from softeval.analysis.selection.fitting import one_line
 from softeval.analysis.selection.judging import Judge, Verdict
 from softeval.analysis.selection.preference import preferred
 from softeval.analysis.selection.same_data import NOT_COMPARABLE, are_same
 from softeval.analysis.selection.soundness import clusters_found
 from softeval.analysis.selection.trials import Trial
 from softeval.analysis.selection.workers import run_all
-from softeval.errors import InputError, SoftevalError, shown, some, warn
+from softeval.errors import InputError, SoftevalError, one_line, shown, some, warn
 from softeval.inputs.objects.pipelines import sees_pairs
 from softeval.partitions.base import Partition
 from softeval.partitions.checks.names import plain

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from softeval.analysis.selection.fitting import Fit, fitted, is_function, one_line, one_thread
+from softeval.analysis.selection.fitting import Fit, fitted, is_function, one_thread
 from softeval.arrays import Ints
-from softeval.errors import InputError, shown
+from softeval.errors import InputError, one_line, shown
 from softeval.inputs.objects.models import count_rows, ids_of_rows
 from softeval.inputs.objects.pipelines import steps_of, takes_pairs
 from softeval.options import check_options, option_names

@@ -1,11 +1,10 @@
-"""Running fits in other processes, of which any may die."""
+"""Running the fits of `select` and `stability`, here or in other processes."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import BrokenExecutor
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from numbers import Integral
 from typing import TypeVar
 
-from softeval.analysis.selection.fitting import one_line
 from softeval.errors import InputError, shown
 from softeval.progress import tracking
 
@@ -19,32 +18,37 @@ def run_all(
 
     A task that kills its worker has the result that ``lost`` makes of the message.
     """
-    import joblib
-
     if not isinstance(n_jobs, Integral) or isinstance(n_jobs, bool) or n_jobs == 0:
         raise InputError(f"n_jobs={shown(n_jobs)} must be a number of processes, or -1 for all")
-    results: dict[int, T] = {}
-    # A death takes the whole pool with it, so each task that was running is tried again alone.
-    suspects: list[int] = []
-    with tracking(noun, len(tasks)) as advance:
-        while waiting := [number for number in range(len(tasks)) if number not in results]:
-            batch = [suspects.pop(0)] if suspects else waiting
-            parallel = joblib.Parallel(
-                n_jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None
-            )
-            try:
-                for number, result in parallel(joblib.delayed(_do)(n, tasks[n]) for n in batch):
-                    results[number] = result
-                    advance()
-            except BrokenExecutor as error:
-                unfinished = [number for number in batch if number not in results]
-                if len(batch) == 1:
-                    results[batch[0]] = lost(one_line(f"the worker process died: {error}"))
-                    advance()
-                else:
-                    suspects = unfinished[: joblib.effective_n_jobs(n_jobs)]
-    return [results[number] for number in range(len(tasks))]
+    results = _here(tasks) if n_jobs == 1 else _on_workers(tasks, int(n_jobs), lost)
+    by_number = {}
+    with tracking(noun, len(tasks)) as advance, closing(results):
+        for number, result in results:
+            by_number[number] = result
+            advance()
+    return [by_number[number] for number in range(len(tasks))]
 
 
-def _do(number: int, task: Callable[[], T]) -> tuple[int, T]:
-    return number, task()
+def _here(tasks: Sequence[Callable[[], T]]) -> Generator[tuple[int, T]]:
+    return ((number, task()) for number, task in enumerate(tasks))
+
+
+def _on_workers(
+    tasks: Sequence[Callable[[], T]], n_jobs: int, lost: Callable[[str], T]
+) -> Generator[tuple[int, T]]:
+    from softeval.compute import serving, workers
+
+    def run(number: int, is_cancelled: workers.IsCancelled) -> T:
+        try:
+            return workers.run_apart(tasks[number], is_cancelled, purpose="selection")
+        except workers.LostTaskError as error:
+            return lost(str(error))
+        except serving.NotSentError as error:
+            raise InputError(
+                f"the fits cannot be sent to other processes ({error}); use n_jobs=1"
+            ) from None
+
+    numbers = range(len(tasks))
+    with closing(workers.side_by_side(run, numbers, workers.worker_count(n_jobs))) as finished:
+        for number, future in finished:
+            yield number, future.result()

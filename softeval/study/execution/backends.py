@@ -1,64 +1,40 @@
 """Handing tasks to worker processes, on this machine or on a Dask cluster."""
 
-import threading
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import closing, contextmanager
 from functools import partial
-from itertools import islice
-from pathlib import Path
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
-import joblib
-
-from softeval.analysis.selection.fitting import one_line
-from softeval.errors import SoftevalError, shown
+from softeval.compute.serving import NotSentError
+from softeval.compute.workers import (
+    IsCancelled,
+    LostTaskError,
+    run_apart,
+    side_by_side,
+    worker_count,
+)
+from softeval.errors import SoftevalError, one_line, shown
 from softeval.extras import require
-from softeval.study.execution.processes import NotLoadedError, run_apart, stop_idle_workers
-from softeval.study.execution.serving import Parcel
+from softeval.study.execution.parcels import Parcel
 from softeval.study.execution.tasks import Outcome, Task
 from softeval.study.execution.watching import LOG
 from softeval.study.spec.code.importing import importing_from
+from softeval.study.spec.plan import Plan
 
 # A task travels with a number, since outcomes come back in any order.
 Tasks: TypeAlias = Iterator[tuple[int, Task]]
 Outcomes: TypeAlias = Generator[tuple[int, Outcome]]
-# It takes a task only when a worker is nearly free.
+# It is given tasks of one class, and takes each only when a worker is nearly free.
 Backend: TypeAlias = Callable[[Tasks], Outcomes]
 
 _CONNECT_SECONDS = 10
 
 
-@dataclass(frozen=True)
-class UserCode:
-    """Where the study's own modules lie, and which of them every worker must import."""
-
-    folder: Path
-    imports: list[str]
-
-    def packed(self, task: Task) -> Parcel:
-        cloudpickle = require("cloudpickle", "study", "A study")
-        try:
-            return Parcel(
-                cloudpickle.dumps(task), self.folder, self.imports, task.time_limit, task.sources
-            )
-        except Exception as error:
-            raise NotLoadedError(one_line(f"{type(error).__name__}: {error}")) from error
-
-    def run_here(self, task: Task) -> Outcome:
-        with importing_from(self.folder):
-            return task()
-
-
 @contextmanager
-def connected(jobs: int, scheduler: str | None, code: UserCode) -> Iterator[Backend]:
+def connected(jobs: int, scheduler: str | None, plan: Plan) -> Iterator[Backend]:
     if scheduler is None:
-        try:
-            yield partial(_on_this_machine, joblib.cpu_count() if jobs == -1 else jobs, code)
-        except BaseException:
-            stop_idle_workers()
-            raise
+        yield partial(_on_this_machine, worker_count(jobs), plan)
         return
     distributed = require("distributed", "dask", "A scheduler")
     try:
@@ -68,52 +44,54 @@ def connected(jobs: int, scheduler: str | None, code: UserCode) -> Iterator[Back
             f"cannot reach the Dask scheduler {shown(scheduler)}: {one_line(str(error))}"
         ) from error
     with client:
-        yield partial(_on_dask, distributed, client, code)
+        yield partial(_on_dask, distributed, client, plan)
 
 
-def _on_this_machine(jobs: int, code: UserCode, tasks: Tasks) -> Outcomes:
-    """A thread waits for each worker."""
-    stopped = threading.Event()
-    running: dict[Future[Outcome], tuple[int, Task]] = {}
+def _on_this_machine(n_workers: int, plan: Plan, tasks: Tasks) -> Outcomes:
+    def apart(numbered: tuple[int, Task], is_cancelled: IsCancelled) -> Outcome:
+        parcel = Parcel.of(numbered[1], plan.folder, plan.imports)
+        return _on_a_worker(parcel, is_cancelled)
 
-    def apart(task: Task) -> Outcome:
-        return run_apart(code.packed(task), stopped.is_set, shares_cores=jobs > 1)
-
-    with ThreadPoolExecutor(jobs) as threads:
-        try:
-            while True:
-                for number, task in tasks:
-                    if jobs == 1 and not task.needs_own_process:
-                        yield number, code.run_here(task)
-                        continue
-                    running[threads.submit(apart, task)] = number, task
-                    if len(running) == jobs:
-                        break
-                if not running:
-                    return
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    number, task = running.pop(future)
-                    try:
-                        outcome = future.result()
-                    except NotLoadedError as error:
-                        outcome = _without_a_worker(task, code, error)
-                    yield number, outcome
-        finally:
-            stopped.set()
+    if (first := next(tasks, None)) is None:
+        return
+    tasks = chain([first], tasks)
+    if n_workers == 1 and not first[1].needs_own_process:
+        yield from ((number, _here(task, plan)) for number, task in tasks)
+        return
+    with closing(side_by_side(apart, tasks, n_workers)) as finished:
+        for (number, task), future in finished:
+            try:
+                outcome = future.result()
+            except NotSentError as error:
+                outcome = _without_a_worker(task, plan, error)
+            yield number, outcome
 
 
-def _without_a_worker(task: Task, code: UserCode, reason: NotLoadedError) -> Outcome:
+def _on_a_worker(parcel: Parcel, is_cancelled: IsCancelled) -> Outcome:
+    """A crash, or the end of its time, is the task's outcome."""
+    try:
+        return run_apart(parcel, is_cancelled, purpose="study")
+    except LostTaskError as error:
+        return Outcome(error=str(error), seconds=error.seconds)
+
+
+def _here(task: Task, plan: Plan) -> Outcome:
+    with importing_from(plan.folder):
+        return task()
+
+
+def _without_a_worker(task: Task, plan: Plan, reason: NotSentError) -> Outcome:
     """Code that exists only in this process, such as a closure over an open file, runs here."""
     if task.time_limit is not None:
         return Outcome(error=f"time_limit needs a worker process, which cannot load this: {reason}")
-    with LOG.recording(task.sources, code.folder):
-        outcome = code.run_here(task)
+    with LOG.recording(task.sources, plan.folder):
+        outcome = _here(task, plan)
     if task.needs_own_process:
         outcome.warnings.append(f"ran in the study's process, as no worker can load it: {reason}")
     return outcome
 
 
-def _on_dask(distributed: Any, client: Any, code: UserCode, tasks: Tasks) -> Outcomes:
+def _on_dask(distributed: Any, client: Any, plan: Plan, tasks: Tasks) -> Outcomes:
     """Each task carries its data: what is scattered beforehand dies with the worker holding it."""
     running: dict[Any, int] = {}
     finished = distributed.as_completed(loop=client.loop)
@@ -125,8 +103,8 @@ def _on_dask(distributed: Any, client: Any, code: UserCode, tasks: Tasks) -> Out
             return
         for number, task in batch:
             try:
-                parcel = code.packed(task)
-            except NotLoadedError as error:
+                parcel = Parcel.of(task, plan.folder, plan.imports)
+            except NotSentError as error:
                 yield number, Outcome(error=f"cannot be sent to the Dask cluster: {error}")
                 continue
             with _blaming_the_cluster():
@@ -161,6 +139,6 @@ def _within_dask_worker(parcel: Parcel) -> Outcome:
     worker = require("distributed", "dask", "A scheduler").get_worker()
     task = worker.state.tasks[worker.get_current_task()]
     try:
-        return run_apart(parcel, lambda: task.state == "cancelled", shares_cores=True)
-    except NotLoadedError as error:
+        return _on_a_worker(parcel, lambda: task.state == "cancelled")
+    except NotSentError as error:
         return Outcome(error=f"the Dask worker cannot load this: {error}")

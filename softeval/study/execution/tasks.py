@@ -18,19 +18,18 @@ from softeval.analysis.requests import Request, examined
 from softeval.analysis.selection.fitting import fitted, one_thread, watched
 from softeval.analysis.selection.soundness import unsound_cells
 from softeval.arrays import Floats
-from softeval.cluster.base import Clusterer
 from softeval.errors import InputError, held_warnings
 from softeval.inputs.conversion import as_partition
 from softeval.inputs.data import Data, as_data, matched_data
 from softeval.inputs.objects.models import is_model
 from softeval.inputs.objects.pipelines import data_seen, innermost, steps_of
+from softeval.io.native import stored_form
 from softeval.measures.door.admission import Door
 from softeval.measures.door.case import Case
 from softeval.partitions.base import Partition
 from softeval.study.execution.baseline import curve
 from softeval.study.execution.watching import LOG, Files
 from softeval.study.spec.recipes import Recipe
-from softeval.study.spec.runs import Given
 
 _LIBRARIES = ("numba", "numpy", "pot", "scikit-learn", "scipy")
 
@@ -70,7 +69,10 @@ class Fitting:
     needs_own_process: ClassVar[bool] = True
 
     def load(self) -> None:
-        """Import the code, which the time limit does not count."""
+        """Import the code and what reads its result, so that the fit's time leaves that out."""
+        importlib.import_module("pandas")
+        if self.time_limit is not None:  # a function may import it only when it is called
+            importlib.import_module("sklearn.cluster")
         self.recipe.code_and_objects(self.folder)
 
     def __call__(self) -> Outcome:
@@ -83,9 +85,8 @@ class Fitting:
             model = self.recipe.build(self.folder)
             with _timed(outcome):
                 partition, model = fitted(model, self.features, self.options)
-            if not isinstance(model, Clusterer):  # ours say so themselves
-                examined("the result", partition)
-            outcome.result = partition
+            # As it will be stored, since the class of a plugin's kind may exist only here.
+            _, outcome.result = stored_form(examined("the result", partition))
             outcome.has_earlier_steps = is_model(model) and len(steps_of(model)) > 1
             if outcome.has_earlier_steps and self.wants_data:
                 with one_thread():
@@ -167,8 +168,9 @@ class Scoring:
 Task: TypeAlias = Fitting | Scoring
 
 
-def outcome_of(given: Given) -> Outcome:
-    return Outcome(given.partition, given.error, versions={} if given.error else versions())
+def outcome_of(partition: Partition | None, error: str | None) -> Outcome:
+    """For a partition that needs no fit."""
+    return Outcome(partition, error, versions={} if error else versions())
 
 
 @contextmanager

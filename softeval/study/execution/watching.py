@@ -21,8 +21,6 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, TypeAlias
 
-from sklearn.base import BaseEstimator
-
 from softeval.study.spec.code.sourcecode import foreseen_files, is_own
 from softeval.study.spec.recipes import Recipe
 
@@ -158,7 +156,8 @@ def _names_in(value: object, folder: Path) -> Iterator[str]:
         value = [value.params, value.estimator if isinstance(value.estimator, partial) else None]
     elif isinstance(value, partial):
         value = [value.args, value.keywords]
-    elif isinstance(value, BaseEstimator):
+    # Importing scikit-learn would cost seconds in each worker that has no use for it.
+    elif (base := sys.modules.get("sklearn.base")) and isinstance(value, base.BaseEstimator):
         value = value.get_params(deep=False)
     if isinstance(value, Mapping | list | tuple | set | frozenset):
         items: Iterable[object] = value.values() if isinstance(value, Mapping) else value

@@ -22,7 +22,7 @@ def random_label_jobs(
         run, key = by_dataset[entry["dataset"]], entry["fit"]
         if key not in records and isinstance(run.work, Given):
             stored = store.intact_record(entry, plan.folder)
-            records[key] = stored or store.save_fit(run.settings, outcome_of(run.work))
+            records[key] = stored or store.save_fit(run.settings, outcome_of(*run.work))
         if records[key]["scores"].get(slot := slot_of(entry, measure), {}).get("status") != "ok":
             yield Job(run, plan.requests[measure["text"]], slot)
 

@@ -44,7 +44,7 @@ def report(out: str | os.PathLike[str]) -> Path:
 
 def check_extras() -> None:
     """Fail before the work, not after it."""
-    for module in ("cloudpickle", "jinja2", "matplotlib", "scikit_posthocs"):
+    for module in ("jinja2", "matplotlib", "scikit_posthocs"):
         require(module, "study", "A study")
 
 

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from softeval.cluster.base import Clusterer
 from softeval.errors import InputError, shown
 from softeval.options import option_names
 from softeval.study.spec.code.importing import importable_name, load_estimator
@@ -69,9 +68,12 @@ class Recipe:
 
     def check(self, folder: Path, inner: bool = False) -> None:
         """Build a completed recipe, and check its values against the limits that it declares."""
+        from softeval.cluster.base import Clusterer  # not at the top, for the workers' sake
+
         _each_recipe(self.params, lambda recipe: recipe.check(folder, True))
         try:
             model = self.build(folder)
+            # scikit-learn has no public way to check parameters without a fit.
             if hasattr(model, "_parameter_constraints"):
                 model._validate_params()
             elif isinstance(model, Clusterer):
