@@ -22,8 +22,7 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".devenv"  # not .venv, which is the user's own, and which tox may write
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 IRIS = ["species", "fuzzy", "possibilistic", "rough", "three_way", "credal"]
-FIGURES = ["gallery", "contests", "measure_table", "sampling_bias"]
-CREDAL_FIGURES = ["examples/compare_credal.py", "docs/figures"]
+FIGURES = ["guide", "gallery", "contests", "measure_table", "sampling_bias"]
 
 # For each task: its dependency group, its folder, and the arguments of each Python run.
 TASKS = {
@@ -41,11 +40,7 @@ TASKS = {
     ),
     "docs": ("docs", ".", [["-m", "sphinx", "-q", "-W", "--keep-going", "docs", "build/manual"]]),
     "bench": ("bench", ".", [["benchmarks/run.py"]]),
-    "figures": (
-        "figures",
-        ".",
-        [[f"docs/figures/{name}.py"] for name in FIGURES] + [CREDAL_FIGURES],
-    ),
+    "figures": ("figures", ".", [[f"docs/figures/{name}.py"] for name in FIGURES]),
 }
 # The tests fill the cores with processes, in which the libraries' threads would only wait.
 TEST_THREADS = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}

@@ -1,52 +1,58 @@
-"""The manual's commands and the example scripts. Its Python examples run as doctests."""
+"""The guide, and the commands of the other pages. Their Python examples run as doctests."""
 
-import doctest
-import re
+import html
 import runpy
-import shlex
-import shutil
+import sys
 
 import pytest
-from support import IRIS, ROOT
+from support import ROOT
 
-from softeval.cli import main
-
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-COMMANDS = [
-    pytest.param(command, output, id=f"{page.stem}: {command}")
-    for page in PAGES
-    for block in re.findall(r"```console\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-    for command, output in re.findall(r"^\$ softeval (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE)
+FIGURES = ROOT / "docs" / "figures"
+guide = runpy.run_path(str(FIGURES / "guide.py"))
+PAGES_WITH_COMMANDS = [
+    page
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+    if page not in guide["PAGES"] and guide["COMMAND"].search(page.read_text(encoding="utf-8"))
 ]
 
 
-@pytest.mark.parametrize(("command", "shown"), COMMANDS)
-def test_a_command_prints_what_the_manual_shows(command, shown, capsys, monkeypatch, tmp_path):
-    shutil.copytree(IRIS, tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-    assert main(shlex.split(command)) == 0
-    printed = capsys.readouterr().out
-    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-    assert doctest.OutputChecker().check_output(shown, printed, flags), printed
+def blocks(page):
+    return guide["BLOCK"].findall(page.read_text(encoding="utf-8"))
 
 
-def test_the_table_of_measures_is_that_of_the_registry():
-    script = runpy.run_path(str(ROOT / "docs" / "figures" / "measure_table.py"))
-    assert script["PAGE"].read_text(encoding="utf-8") == script["page"](), "run dev.py figures"
+@pytest.mark.parametrize("page", guide["PAGES"], ids=lambda page: page.stem)
+def test_a_page_of_the_guide_does_what_it_shows(page, tmp_path):
+    failures = guide["follow"](blocks(page), tmp_path)
+    for script in tmp_path.glob("*.py"):
+        sys.modules.pop(script.stem, None)
+    assert not failures, failures
+
+    pictures = guide["PICTURE"].findall(page.read_text(encoding="utf-8"))
+    assert pictures
+    for name in pictures:
+        assert (tmp_path / name).exists(), "no example draws it"
+        assert (FIGURES / name).exists(), "run dev.py figures"
+
+    # Plain text is quoted from the report of the page's study.
+    for quote in (block for language, block in blocks(page) if language == "text"):
+        report = (tmp_path / "results" / "report.html").read_text(encoding="utf-8")
+        for sentence in quote.splitlines():
+            assert sentence in html.unescape(report)
+
+
+@pytest.mark.parametrize("page", PAGES_WITH_COMMANDS, ids=lambda page: page.stem)
+def test_the_commands_print_what_a_page_shows(page, tmp_path):
+    failures = guide["follow"]([block for block in blocks(page) if block[0] == "console"], tmp_path)
+    assert not failures, failures
 
 
 @pytest.mark.parametrize(
-    ("name", "last_table"),
-    [
-        ("benchmark_rough", "Average ranks"),
-        ("compare_credal", "What does each pay?"),
-        ("research_code", "disagreement"),
-    ],
+    "block", [("pycon", ">>> 1 + 1\n3\n"), ("console", "$ softeval list\nnothing\n")]
 )
-@pytest.mark.filterwarnings("ignore:RoughKMeans did not converge")
-def test_an_example_runs(name, last_table, capsys, monkeypatch):
-    monkeypatch.setattr("sys.argv", [name])
-    runpy.run_path(str(ROOT / "examples" / f"{name}.py"), run_name="__main__")
-    printed = capsys.readouterr().out
-    assert last_table in printed
-    assert "NaN" not in printed
+def test_wrong_output_is_noticed(block, tmp_path):
+    assert "Failed example" in guide["follow"]([block], tmp_path)
+
+
+def test_the_table_of_measures_is_that_of_the_registry():
+    script = runpy.run_path(str(FIGURES / "measure_table.py"))
+    assert script["PAGE"].read_text(encoding="utf-8") == script["page"](), "run dev.py figures"

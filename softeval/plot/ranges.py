@@ -53,7 +53,7 @@ def intervals(results: Any, ax: Axes | None = None, *, measure: str | None = Non
             whiskers = {"fmt": "none", "ecolor": style["color"], "capsize": 4, "elinewidth": 1}
             ax.errorbar(middles, rows[loose] + shift, xerr=reach, **whiskers)
         ax.plot(values, rows + shift, linestyle="", clip_on=False, gid=end, **style)
-    entries += [("d0: sure error", marker(_MARKS["d0"])), ("ambiguity", bars)]
+    entries += [("d0: best case", marker(_MARKS["d0"])), ("ambiguity", bars)]
     entries.append(("d1: worst case", marker(_MARKS["d1"])))
     if (numbers[:, :, 1] < numbers[:, :, 2]).any():
         entries.append(
