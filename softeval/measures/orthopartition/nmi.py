@@ -26,9 +26,11 @@ from softeval.statistics.pair import AlignedPair
     sampler=in_closed_form,
 )
 def soft_nmi(pair: AlignedPair, *, method: str = "slmi", tol: float = 0) -> float:
-    """Soft NMI: normalised mutual information.
+    """Soft NMI: NMI with logical entropy by default; k random clusters score about 1 - 1/k.
 
-    It is divided by the smaller of the two entropies.
+    Normalised mutual information (NMI) is ``(h₁ + h₂ - h of the meet) / min(h₁, h₂)``. By default h
+    is not Shannon's entropy but the logical one: the chance that two objects drawn at random are in
+    different clusters. For the usual NMI use `nmi`.
 
     It is 1 if both entropies are 0, and 0 if only one is. A soft partition can score below 1
     against itself. With logical entropy, two unrelated partitions into k equal clusters score
