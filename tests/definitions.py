@@ -24,6 +24,19 @@ def pairs(partition):
     return list(combinations(range(len(partition)), 2))
 
 
+def weighted_pairs(partition, weights=None):
+    """The pairs x <= y that count, and how much each does."""
+    w = np.ones(len(partition)) if weights is None else weights
+    counts = {(x, y): w[x] * w[y] for x, y in pairs(partition)}
+    counts |= {(x, x): w[x] * (w[x] - 1) / 2 for x in range(len(w)) if w[x] > 1}
+    return list(counts), np.array(list(counts.values()))
+
+
+def mean_over_pairs(term, partition, weights=None):
+    chosen, counts = weighted_pairs(partition, weights)
+    return np.average([term(x, y) for x, y in chosen], axis=0, weights=counts)
+
+
 def pignistic(partition):
     rows = [Counter() for _ in partition]
     for row, mass in zip(rows, partition, strict=True):
@@ -128,16 +141,14 @@ def pair_states(mx, my):
     return found
 
 
-def rand_alpha(first, second, alpha):
-    return 1 - np.mean(
-        [
-            cost_alpha(pair_states(first[x], first[y]), pair_states(second[x], second[y]), alpha)
-            for x, y in pairs(first)
-        ]
-    )
+def rand_alpha(first, second, alpha, weights=None):
+    def cost(x, y):
+        return cost_alpha(pair_states(first[x], first[y]), pair_states(second[x], second[y]), alpha)
+
+    return 1 - mean_over_pairs(cost, first, weights)
 
 
-def partition_distance(first, second, alpha):
+def partition_distance(first, second, alpha, weights=None):
     def states(mass, cluster):
         found = [0, 0, 0, 0]
         for a, m in mass.items():
@@ -149,11 +160,13 @@ def partition_distance(first, second, alpha):
     one, other = (clusters + [None] * (k - len(clusters)) for clusters in used)
     objects = list(zip(first, second, strict=True))
     cost = {
-        (i, j): sum(cost_alpha(states(p, i), states(q, j), alpha) for p, q in objects)
+        (i, j): np.average(
+            [cost_alpha(states(p, i), states(q, j), alpha) for p, q in objects], weights=weights
+        )
         for i, j in product(one, other)
     }
     totals = (sum(map(cost.get, zip(one, order, strict=True))) for order in permutations(other))
-    return min(totals) / (2 * len(first))
+    return min(totals) / 2
 
 
 def together(labels):
@@ -221,20 +234,23 @@ METRICS = {
 }
 
 
-def equivalences(p, metric):
-    return np.array([1 - metric(p[x], p[y]) for x, y in pairs(p)])
+def equivalences(p, metric, chosen):
+    return np.array([1 - metric(p[x], p[y]) for x, y in chosen])
 
 
-def counts_under_metric(p, q, metric):
-    u, v = equivalences(p, metric), equivalences(q, metric)
+def counts_under_metric(p, q, metric, weights=None):
+    chosen, counts = weighted_pairs(p, weights)
+    u, v = equivalences(p, metric, chosen), equivalences(q, metric, chosen)
     agree = 1 - np.abs(u - v)
-    return np.sum([agree * u * v, (u - v).clip(0), (v - u).clip(0), agree * (1 - u * v)], axis=1)
+    return np.array([agree * u * v, (u - v).clip(0), (v - u).clip(0), agree * (1 - u * v)]) @ counts
 
 
-def adjusted_concordance(p, q, metric):
-    u, v = equivalences(p, metric), equivalences(q, metric)
-    expected = np.abs(u[:, None] - v).mean()
-    return 1 if expected < 1e-14 else 1 - np.abs(u - v).mean() / expected
+def adjusted_concordance(p, q, metric, weights=None):
+    chosen, counts = weighted_pairs(p, weights)
+    u, v = equivalences(p, metric, chosen), equivalences(q, metric, chosen)
+    shares = counts / counts.sum()
+    expected = shares @ np.abs(u[:, None] - v) @ shares
+    return 1 if expected < 1e-14 else 1 - np.abs(u - v) @ shares / expected
 
 
 def frigui_counts(p, q):
@@ -252,12 +268,13 @@ def anderson_counts(p, q):
     return np.array([both - n, r - both, s - both, n * n + both - r - s]) / 2
 
 
-def campello_counts(p, q, tnorm):
+def campello_counts(p, q, tnorm, weights=None):
     def degrees(m, x, y):
         every = tnorm.outer(m[x], m[y])
         return every.diagonal().max(), (every * (1 - np.eye(len(every)))).max()
 
-    return sum(tnorm.outer(degrees(p, x, y), degrees(q, x, y)).ravel() for x, y in pairs(p))
+    chosen, counts = weighted_pairs(p, weights)
+    return counts @ [tnorm.outer(degrees(p, x, y), degrees(q, x, y)).ravel() for x, y in chosen]
 
 
 def subset_similarities(p, q, weighted):
@@ -273,7 +290,7 @@ def subset_similarities(p, q, weighted):
     return one_way(p, q), one_way(q, p)
 
 
-def credal_rand(first, second, distance):
+def credal_rand(first, second, distance, weights=None):
     def between(p, q):
         e, s, d, w = np.subtract(p, q)
         return {
@@ -282,9 +299,7 @@ def credal_rand(first, second, distance):
             "conflict": p[0] + q[0] - p[0] * q[0] + p[1] * q[2] + p[2] * q[1],
         }[distance]
 
-    return 1 - np.mean(
-        [
-            between(pair_states(first[x], first[y]), pair_states(second[x], second[y]))
-            for x, y in pairs(first)
-        ]
-    )
+    def term(x, y):
+        return between(pair_states(first[x], first[y]), pair_states(second[x], second[y]))
+
+    return 1 - mean_over_pairs(term, first, weights)

@@ -4,21 +4,21 @@ from collections.abc import Callable
 from typing import Any
 
 from softeval.measures.pairs.estimating import Sampler, estimates
-from softeval.partitions.base import CredalPartition
 from softeval.results import Estimate
+from softeval.statistics.pair import AlignedPair
 
 
 def from_pairs(terms_of: Callable[..., Sampler | None]) -> Callable[..., Any]:
-    """``terms_of`` takes two forms and every option, and gives None where no loop is needed."""
+    """``terms_of`` takes the pair and every option, and gives None where no loop is needed."""
 
     def sampler(
-        *forms: CredalPartition, error: float, confidence: float, rng: int, **options: Any
+        pair: AlignedPair, *, error: float, confidence: float, rng: int, **options: Any
     ) -> dict[str, Estimate] | None:
-        terms = terms_of(*forms, **options)
-        return terms and estimates(terms, forms[0].n_objects, error, confidence, rng)
+        terms = terms_of(pair, **options)
+        return terms and estimates(terms, pair, error, confidence, rng)
 
     return sampler
 
 
-def in_closed_form(*forms: CredalPartition, **options: Any) -> None:
+def in_closed_form(*inputs: Any, **options: Any) -> None:
     """For a sum over pairs that never needs a sample."""

@@ -105,7 +105,8 @@ class Square(NamedTuple):
 def pair_by_pair(first: Sparse, second: Sparse, weights: Floats | None) -> Floats:
     """The four sums from the loop over pairs, for rows whose dot products are at most 1."""
     weights = np.ones(first.shape[0]) if weights is None else weights
-    return sum_over_pairs(Task.FRIGUI, Memberships(first), Memberships(second), weights)
+    sides = Memberships(first), Memberships(second)
+    return sum_over_pairs(Task.FRIGUI, *sides, weights, own_pairs(weights))
 
 
 def others(values: Floats, groups: Ints | None = None) -> Floats:

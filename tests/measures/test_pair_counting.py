@@ -187,7 +187,7 @@ def test_the_expectation_is_that_of_shuffling(rng):
 def test_alike_objects_are_merged_and_equal_hashes_prove_nothing(rng, monkeypatch):
     r, c = repeated(draw(["fuzzy", "credal"], 12, rng), 400, rng)
     expected = hrhs_by_scipy(r.memberships(), c.memberships())
-    assert len(merging.merged(r, c)[2]) <= 12
+    assert len(merging.merged(se.AlignedPair(r, c)).weights) <= 12
     monkeypatch.setattr(merging, "_row_hashes", lambda m: np.zeros(m.shape[0], dtype=np.uint64))
     assert list(se.pair_counts(r, c)) == pytest.approx(expected, rel=1e-12)
 

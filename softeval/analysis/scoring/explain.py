@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 MAX_TABLE_CELLS = 100_000_000
 # The measures that are 1 less a mean over the objects, and each object's term.
 BY_OBJECT = {
-    "rand_index": disagreements,
+    "rand_index": lambda *forms: disagreements(AlignedPair(*forms)),
     "pair_correlation": lambda *forms: shortfalls(AlignedPair(*forms)),
 }
 

@@ -199,6 +199,7 @@ def visitor(task: Task) -> Callable[..., None]:
         one: Side,
         other: Side,
         weights: Floats,
+        own_weights: Floats,
         firsts: Ints,
         x_stop: int,
         y_start: int,
@@ -207,9 +208,9 @@ def visitor(task: Task) -> Callable[..., None]:
     ) -> None:
         """Visit the pairs x <= y of a block of objects y, from each strip's first x to x_stop.
 
-        ``out`` is terms x objects y, and gains the terms of each y times the weights of its x.
-        An object pairs with itself as often as the others that it stands for. For `Task.DISTANCES`,
-        ``out`` is 2 x objects x x objects y, and is filled.
+        ``out`` is terms x objects y, and gains the terms of each y times the ``weights`` of its x,
+        or times ``own_weights`` where x is y. For `Task.DISTANCES`, ``out`` is 2 x objects x x
+        objects y, and is filled.
         """
         width = len(firsts) * LANES
         for tile in range(firsts[0], x_stop, _TILE):
@@ -223,9 +224,9 @@ def visitor(task: Task) -> Callable[..., None]:
                         store(out, len(out) // 2 + (x - firsts[0]) * width + place, found[1])
                         continue
                     weight = spread(weights[x])
-                    if x >= y:
+                    if x >= y:  # x is in the strip: the lanes before its own count 0
                         ahead = load(_LANE_NUMBERS, 0) - (x - y)
-                        itself = larger(1.0 - abs(ahead), 0.0) * ((weights[x] - 1) / 2)
+                        itself = larger(1.0 - abs(ahead), 0.0) * own_weights[x]
                         weight = smaller(larger(ahead, 0.0), 1.0) * weight + itself
                     a = plus_product(a, weight, found[0])
                     if task < Task.JOUSSELME:
@@ -248,6 +249,7 @@ def visit_in_numpy(
     one: Side,
     other: Side,
     weights: Floats,
+    own_weights: Floats,
     firsts: Ints,
     x_stop: int,
     y_start: int,
@@ -263,6 +265,6 @@ def visit_in_numpy(
             out.reshape(2, x_stop - firsts[0], -1)[:, xs[:, 0] - firsts[0], ys] = found[:2]
             continue
         ahead = y + _LANE_NUMBERS - xs
-        weight = (ahead > 0) * weights[xs] + (ahead == 0) * (weights[xs] - 1) / 2
+        weight = (ahead > 0) * weights[xs] + (ahead == 0) * own_weights[xs]
         for sums, term in zip(out.reshape(4, -1), found, strict=True):
             sums[ys] += (weight * term).sum(axis=0)

@@ -40,15 +40,17 @@ def sum_over_pairs(
     one: Relation,
     other: Relation,
     weights: Floats,
+    own_pairs: Floats,
     alpha: float = 0.0,
     group_starts: Ints | None = None,
 ) -> Floats:
-    """The four sums of a task's terms over all pairs, where object x stands for ``weights[x]``.
+    """The four sums of a task's terms over all pairs.
 
+    Two objects count the product of their ``weights``, and an object with itself its ``own_pairs``.
     With ``group_starts``, the first object of each object's group, pairs from different groups
     may be left out, so their terms must be 0.
     """
-    sums = sums_with_earlier(task, one, other, weights, alpha, group_starts)
+    sums = sums_with_earlier(task, one, other, weights, own_pairs, alpha, group_starts)
     total: Floats = (sums * weights).sum(axis=1)
     return total
 
@@ -58,14 +60,15 @@ def sums_with_earlier(
     one: Relation,
     other: Relation,
     weights: Floats,
+    own_pairs: Floats,
     alpha: float = 0.0,
     group_starts: Ints | None = None,
 ) -> Floats:
-    """Terms x objects: the sums over each object's pairs with those before it.
+    """Terms x objects: the sums over each object's pairs with itself and those before it.
 
-    The others that it stands for count half.
+    They are per unit of the object's own weight.
     """
-    n = len(weights)
+    n, own_weights = len(weights), own_pairs / weights
     firsts = np.zeros(n, dtype=np.int64) if group_starts is None else group_starts
     partners = np.arange(1, n + 1) - firsts
     rows = block_rows(one, other, int(partners.max()))
@@ -74,7 +77,8 @@ def sums_with_earlier(
         out = np.zeros((4, whole_strips(stop - start)))
         sides = one.side(start, stop), other.side(start, stop)
         strip_firsts = firsts[start:stop:LANES].copy()
-        _loop_for(task, *sides)(*sides, weights, strip_firsts, stop, start, alpha, out.reshape(-1))
+        visit = _loop_for(task, *sides)
+        visit(*sides, weights, own_weights, strip_firsts, stop, start, alpha, out.reshape(-1))
         return out[:, : stop - start]
 
     if n > rows:
@@ -112,5 +116,5 @@ def distances_in(one: Relation, other: Relation, xs: slice, ys: slice) -> Floats
     sides = one.side(ys.start, ys.stop), other.side(ys.start, ys.stop)
     firsts = np.full(width // LANES, xs.start, dtype=np.int64)
     visit = _loop_for(Task.DISTANCES, *sides)
-    visit(*sides, np.zeros(0), firsts, xs.stop, ys.start, 0.0, out.reshape(-1))
+    visit(*sides, np.zeros(0), np.zeros(0), firsts, xs.stop, ys.start, 0.0, out.reshape(-1))
     return out[:, :, : ys.stop - ys.start]

@@ -5,19 +5,18 @@ import numpy as np
 from softeval.arrays import (
     Floats,
     Sparse,
-    column_sums,
     entry_rows,
     row_lengths,
     row_maxima,
     with_data,
 )
 from softeval.errors import check_choice, check_flag
-from softeval.measures.counting import check_table_size, clip_unit
-from softeval.measures.covers.groups import cover_of
+from softeval.measures.covers.groups import count_objects, covers_of
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.base import CredalPartition
 from softeval.partitions.masses import TIE
-from softeval.statistics.contingency import contingency
+from softeval.results import clip_unit
+from softeval.statistics.contingency import check_table_size, contingency, sizes_of_columns
+from softeval.statistics.pair import AlignedPair
 
 
 @register_measure(
@@ -28,10 +27,9 @@ from softeval.statistics.contingency import contingency
     properties={"symmetric", "reflexive"},
     cost="nk²",
     family="overlapping",
+    takes_pair=True,
 )
-def overlapping_nmi(
-    reference: CredalPartition, candidate: CredalPartition, *, method: str = "mcdaid"
-) -> float:
+def overlapping_nmi(pair: AlignedPair, *, method: str = "mcdaid") -> float:
     """Overlapping NMI: how well each cluster is explained by one cluster of the other cover.
 
     A cluster X is a yes-or-no variable with the entropy H. Its L is the least ``H(X | Y)`` over the
@@ -56,10 +54,10 @@ def overlapping_nmi(
     1.0
     """
     check_choice("method", method, ("mcdaid", "lfk"))
-    first, second, n = cover_of(reference), cover_of(candidate), reference.n_objects
+    n, (first, second) = count_objects(pair, "overlapping_nmi"), pair.statistic(covers_of)
     if not (first.nnz and second.nnz):
         return float(first.nnz == second.nnz)
-    table, sizes = _intersection_sizes(first, second), (column_sums(first), column_sums(second))
+    table, sizes = pair.statistic(_overlaps)
     entropies = [_entropy(each, n) for each in sizes]
     left = (
         _unexplained(table, sizes[0], sizes[1], n),
@@ -115,10 +113,10 @@ def _entropy(sizes: Floats, n: int) -> Floats:
     properties={"symmetric", "reflexive"},
     cost="nk²",
     family="overlapping",
+    takes_pair=True,
 )
 def best_match(
-    reference: CredalPartition,
-    candidate: CredalPartition,
+    pair: AlignedPair,
     *,
     score: str = "f1",
     weighted: bool = False,
@@ -150,12 +148,12 @@ def best_match(
     check_choice("score", score, ("f1", "jaccard"))
     check_flag("weighted", weighted)
     check_flag("outliers", outliers)
-    first, second = cover_of(reference), cover_of(candidate)
+    first, second = pair.statistic(covers_of)
     if not (first.nnz or second.nnz):
         return 1.0
     means = np.zeros(2)
     if first.nnz and second.nnz:
-        table, sizes = _intersection_sizes(first, second), (column_sums(first), column_sums(second))
+        table, sizes = pair.statistic(_overlaps)
         totals = sizes[0][entry_rows(table)] + sizes[1][table.indices]
         scores = with_data(
             table, table.data / (totals / 2 if score == "f1" else totals - table.data)
@@ -166,11 +164,17 @@ def best_match(
         ]
     if outliers:
         uncovered = np.array([row_lengths(first), row_lengths(second)]) == 0
-        jaccard = uncovered.all(axis=0).sum() / max(uncovered.any(axis=0).sum(), 1)
-        means += uncovered.mean(axis=1) * (jaccard - means)
+        first_share, second_share, both, either = np.average(
+            [*uncovered, uncovered.all(axis=0), uncovered.any(axis=0)], 1, pair.weights
+        )
+        if either:
+            means += np.array([first_share, second_share]) * (both / either - means)
     return clip_unit(means.mean())
 
 
-def _intersection_sizes(first: Sparse, second: Sparse) -> Sparse:
+def _overlaps(pair: AlignedPair) -> tuple[Sparse, tuple[Floats, Floats]]:
+    """The sizes of the intersections of the two covers' clusters, and those of the clusters."""
+    first, second = pair.statistic(covers_of)
     check_table_size(first, second)
-    return contingency(first, second)
+    sizes = sizes_of_columns(first, pair.weights), sizes_of_columns(second, pair.weights)
+    return contingency(first, second, pair.weights), sizes

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from softeval.arrays import dot, row_lengths
-from softeval.measures.counting import clip_unit, pairs_among
-from softeval.measures.covers.groups import groups_of
+from softeval.measures.covers.groups import count_objects, groups_of
 from softeval.measures.covers.meetings import all_meetings
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.base import CredalPartition
+from softeval.results import clip_unit
+from softeval.statistics.pair import AlignedPair
+from softeval.statistics.pair_sums import pairs_among
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,8 +30,9 @@ class BCubed:
     properties={"symmetric", "reflexive", "extends_adjusted_rand"},
     cost="nf, and the pairs of sets that meet",
     family="overlapping",
+    takes_pair=True,
 )
-def omega_index(reference: CredalPartition, candidate: CredalPartition) -> float:
+def omega_index(pair: AlignedPair) -> float:
     """Omega index: the adjusted Rand index for overlapping clusters.
 
     It is ``(O - E) / (1 - E)``. O is the share of pairs that share equally many clusters on both
@@ -39,10 +41,10 @@ def omega_index(reference: CredalPartition, candidate: CredalPartition) -> float
     >>> round(omega_index([{0, 1, 2}, {2, 3}], [{0, 1}, {2, 3}]), 4)
     0.4
     """
-    meetings = all_meetings(groups_of(reference, candidate))
+    n_pairs = pairs_among(count_objects(pair, "omega_index"))
+    meetings = all_meetings(pair.statistic(groups_of))
     first, second, both = (pairs.by_shared_clusters() for pairs in meetings)
     # In whole numbers, since nearly all pairs of small communities agree by sharing none.
-    n_pairs = pairs_among(reference.n_objects)
     agree = sum(both[1:]) + n_pairs - sum(first) - sum(second) + sum(both)
     first[0], second[0] = n_pairs - sum(first), n_pairs - sum(second)
     by_chance = sum(one * other for one, other in zip(first, second, strict=False))
@@ -59,8 +61,9 @@ def omega_index(reference: CredalPartition, candidate: CredalPartition) -> float
     properties={"symmetric:f", "reflexive"},
     cost="nf, and the pairs of sets that meet",
     family="overlapping",
+    takes_pair=True,
 )
-def bcubed(reference: CredalPartition, candidate: CredalPartition) -> BCubed:
+def bcubed(pair: AlignedPair) -> BCubed:
     """Extended BCubed: the precision and recall of each object's companions.
 
     Let two objects share x clusters in the reference and y in the candidate. An object's precision
@@ -70,7 +73,7 @@ def bcubed(reference: CredalPartition, candidate: CredalPartition) -> BCubed:
     >>> bcubed([0, 0, 1, 1], [0, 0, 0, 0])
     BCubed(precision=0.5, recall=1.0, f=0.666...)
     """
-    groups = groups_of(reference, candidate)
+    n, groups = count_objects(pair, "bcubed"), pair.statistic(groups_of)
     *alone, both = all_meetings(groups)
     credits = both.sums(lambda x, y: np.minimum(x, y) / x, lambda x, y: np.minimum(x, y) / y)
     lengths = [row_lengths(side.distinct)[side.of_groups] for side in groups.sides]
@@ -80,6 +83,6 @@ def bcubed(reference: CredalPartition, candidate: CredalPartition) -> BCubed:
     for side, meetings, credit, length in zip(groups.sides, alone, credits, lengths, strict=True):
         companions = np.maximum(meetings.sums(lambda shared: 1.0)[0], 1)[side.of_groups]
         shares = np.where(is_lone, 1 / np.maximum(length, 1), credit) / companions
-        scores.append(clip_unit(dot(groups.weights, shares) / reference.n_objects))
+        scores.append(clip_unit(dot(groups.weights, shares) / n))
     recall, precision = scores
     return BCubed(precision=precision, recall=recall, f=2 * precision * recall / sum(scores))

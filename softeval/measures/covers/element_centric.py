@@ -21,6 +21,7 @@ from softeval.arrays import (
     dot,
     entry_rows,
     from_lengths,
+    joint_codes,
     row_lengths,
     row_products,
     scale_rows,
@@ -28,12 +29,12 @@ from softeval.arrays import (
 )
 from softeval.compute.jobs import Job, results_of
 from softeval.errors import TooLargeError, check_share
-from softeval.measures.counting import check_table_size, clip_unit, joint_codes
-from softeval.measures.covers.groups import Sets, groups_of
+from softeval.measures.covers.groups import Sets, count_objects, groups_of
 from softeval.measures.covers.meetings import check_pairs
 from softeval.measures.door.registration import register_measure
-from softeval.partitions.base import CredalPartition
-from softeval.statistics.contingency import contingency
+from softeval.results import clip_unit
+from softeval.statistics.contingency import check_table_size, contingency
+from softeval.statistics.pair import AlignedPair
 
 MAX_LINKED_PAIRS_OF_CLUSTERS = 50_000_000
 _BLOCK_PAIRS = 2_000_000
@@ -48,10 +49,9 @@ _MOST_ROWS = 256
     properties={"symmetric", "reflexive", "triangle"},
     cost="nf + k³, and the pairs of linked sets",
     family="overlapping",
+    takes_pair=True,
 )
-def element_centric(
-    reference: CredalPartition, candidate: CredalPartition, *, alpha: float = 0.9
-) -> float:
+def element_centric(pair: AlignedPair, *, alpha: float = 0.9) -> float:
     """Element-centric similarity: how alike random walks through the two covers are.
 
     It is that of Gates and others (2019). A step leads to one of the object's clusters and on to
@@ -70,7 +70,8 @@ def element_centric(
     >>> round(element_centric([0, 0, 1, 1], [0, 0, 0, 0]), 4)
     0.5
     """
-    alpha, groups = check_share("alpha", alpha), groups_of(reference, candidate)
+    alpha = check_share("alpha", alpha)
+    n, groups = count_objects(pair, "element_centric"), pair.statistic(groups_of)
     one, other = (_Walks(side) for side in groups.sides)
     is_lone = (one.components < 0) | (other.components < 0)
     lone, linked = np.flatnonzero(is_lone), np.flatnonzero(~is_lone)
@@ -92,7 +93,7 @@ def element_centric(
     total = sum(results_of(jobs, "pairs", sum(works)))
     # With a cluster of its own on either side, an object has an affinity only to itself there.
     total += dot(weights[lone], np.minimum(one.returns(lone), other.returns(lone)))
-    return clip_unit(total / reference.n_objects)
+    return clip_unit(total / n)
 
 
 def _by_cell(codes: Ints) -> tuple[Ints, Ints]:

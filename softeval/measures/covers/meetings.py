@@ -14,13 +14,14 @@ from softeval.arrays import (
     column_sums,
     entry_rows,
     from_lengths,
+    joint_codes,
     row_lengths,
     row_products,
 )
 from softeval.compute.jobs import Job, results_of
 from softeval.errors import TooLargeError
-from softeval.measures.counting import MAX_TABLE_ENTRIES, joint_codes
 from softeval.measures.covers.groups import Groups
+from softeval.statistics.contingency import MAX_TABLE_ENTRIES
 
 T = TypeVar("T")
 

@@ -4,25 +4,28 @@ import math
 
 import numpy as np
 
-from softeval.arrays import column_sums, dot, row_lengths
+from softeval.arrays import Floats, dot, row_lengths
 from softeval.compute.pairs.layout import Task
 from softeval.errors import InputError, check_choice
-from softeval.measures.counting import clip_unit, pairs_among, products_over_pairs
 from softeval.measures.door.registration import register_measure
 from softeval.measures.evidential.pair_distance import sampler, similarity
-from softeval.measures.evidential.products import inlier_column, ones_column, weighted_states
+from softeval.measures.evidential.products import inlier_column, ones_column, state_sums
 from softeval.measures.evidential.states import PairStates
 from softeval.measures.pairs.estimating import Sampler
+from softeval.measures.pairs.products import PairProducts
 from softeval.measures.samplers import from_pairs, in_closed_form
 from softeval.partitions.base import CredalPartition
+from softeval.results import clip_unit
+from softeval.statistics.contingency import sizes_of_columns
+from softeval.statistics.pair import AlignedPair
 
 _TASKS = {"jousselme": Task.JOUSSELME, "belief": Task.BELIEF}
 DISTANCES = (*_TASKS, "conflict")
 
 
-def _terms(reference: CredalPartition, candidate: CredalPartition, distance: str) -> Sampler | None:
+def _terms(pair: AlignedPair, distance: str) -> Sampler | None:
     check_choice("distance", distance, DISTANCES)
-    return sampler(reference, candidate, _TASKS[distance]) if distance in _TASKS else None
+    return sampler(pair, _TASKS[distance]) if distance in _TASKS else None
 
 
 @register_measure(
@@ -33,11 +36,10 @@ def _terms(reference: CredalPartition, candidate: CredalPartition, distance: str
     properties={"symmetric", "reflexive", "triangle", "extends_rand"},
     cost="n²f",
     family="evidential",
+    takes_pair=True,
     sampler=from_pairs(_terms),
 )
-def credal_rand(
-    reference: CredalPartition, candidate: CredalPartition, *, distance: str = "jousselme"
-) -> float:
+def credal_rand(pair: AlignedPair, *, distance: str = "jousselme") -> float:
     """Credal Rand index: 1 less the mean distance between the masses of each pair.
 
     Each pair of objects has the masses e, s, d and w on "outlier", "same", "different" and
@@ -60,11 +62,12 @@ def credal_rand(
     """
     check_choice("distance", distance, DISTANCES)
     if distance in _TASKS:
-        return similarity(reference, candidate, _TASKS[distance])
-    one, other = PairStates(reference), PairStates(candidate)
-    inliers = products_over_pairs(inlier_column(one), inlier_column(other))
-    opposed = weighted_states(other, one.singles)[0, 1] + weighted_states(one, other.singles)[0, 1]
-    return clip_unit((inliers - opposed) / pairs_among(reference.n_objects))
+        return similarity(pair, _TASKS[distance])
+    one, other = PairStates(pair.reference), PairStates(pair.candidate)
+    pairs = PairProducts(pair)
+    inliers = pairs.sum(inlier_column(one), inlier_column(other))
+    opposed = state_sums(other, pairs, one.singles) + state_sums(one, pairs, other.singles)
+    return clip_unit((inliers - opposed[0, 1]) / pair.n_pairs)
 
 
 @register_measure(
@@ -78,7 +81,9 @@ def credal_rand(
     family="evidential",
     sampler=in_closed_form,
 )
-def nonspecificity(partition: CredalPartition, *, level: str = "pairs") -> float:
+def nonspecificity(
+    partition: CredalPartition, *, level: str = "pairs", sample_weight: Floats | None = None
+) -> float:
     """Nonspecificity: how much a partition leaves open, from 0 (nothing) to 1 (total ignorance).
 
     Parameters
@@ -96,15 +101,17 @@ def nonspecificity(partition: CredalPartition, *, level: str = "pairs") -> float
     (0.5, 0.25)
     """
     check_choice("level", level, ("pairs", "objects"))
-    n = partition.n_objects
+    with_itself = AlignedPair(partition, partition, sample_weight)
+    n, n_pairs = with_itself.total_weight, with_itself.n_pairs
     if level == "objects":
         sizes = row_lengths(partition.focal)
         shares = np.log(np.maximum(sizes, 1)) / math.log(max(partition.n_clusters, 2))
-        return clip_unit(dot(column_sums(partition.mass), np.where(sizes == 0, 1, shares)) / n)
-    if n < 2:
+        masses = sizes_of_columns(partition.mass, sample_weight)
+        return clip_unit(dot(masses, np.where(sizes == 0, 1, shares)) / n)
+    if not n_pairs:
         raise InputError('there is only 1 object, and so no pair; use level="objects"')
     side = PairStates(partition)
-    same, different, either = weighted_states(side, ones_column(side))[0]
+    same, different, either = state_sums(side, PairProducts(with_itself), ones_column(side))[0]
     if not side.outlier.any():  # without a subtraction, so that no ambiguity gives exactly 0
-        return clip_unit(either / pairs_among(n))
-    return clip_unit(1 - (same + different) / pairs_among(n))
+        return clip_unit(either / n_pairs)
+    return clip_unit(1 - (same + different) / n_pairs)

@@ -11,15 +11,18 @@ from softeval.arrays import (
     Sparse,
     blocks,
     column_sums,
+    dot,
+    entries_at,
     entry_rows,
     row_lengths,
     row_products,
     with_data,
 )
+from softeval.compute.assignment import best_matching
 from softeval.errors import check_number
-from softeval.measures.counting import best_matching
 from softeval.measures.door.registration import register_measure
 from softeval.partitions.base import CredalPartition
+from softeval.statistics.pair import AlignedPair
 
 _BLOCK_ENTRIES = 1_000_000
 
@@ -32,10 +35,9 @@ _BLOCK_ENTRIES = 1_000_000
     properties={"symmetric", "reflexive", "extends_partition_distance"},
     family="evidential",
     cost="nk², and a matching",
+    takes_pair=True,
 )
-def partition_distance(
-    reference: CredalPartition, candidate: CredalPartition, *, alpha: float = 0.5
-) -> float:
+def partition_distance(pair: AlignedPair, *, alpha: float = 0.5) -> float:
     """Share of objects that must move, for masses, in which ambiguity costs alpha.
 
     An object has masses on "outlier", "in", "out" and "either" for each cluster, with the costs
@@ -47,9 +49,13 @@ def partition_distance(
     0.25
     """
     alpha = check_number("alpha", alpha, 0, 1)
-    one, other = _ClusterStates(reference), _ClusterStates(candidate)
-    rows, columns = best_matching(_matching_gains(one, other, alpha))
-    # Matched clusters share a column; any other faces an empty cluster, or one it gains nothing by.
+    one, other = _ClusterStates(pair.reference), _ClusterStates(pair.candidate)
+    n = pair.candidate.n_objects
+    # With a mean of 1, since the matching's allowance for rounding is absolute.
+    weights = np.ones(n) if pair.weights is None else pair.weights / pair.weights.mean()
+    rows, columns = best_matching(_matching_gains(one, other, weights, alpha))
+    # Matched clusters get the same column. The others fill the free columns in any order, since
+    # they cost as much against each other as against empty clusters.
     width = max(one.width, other.width)
     place = np.full(width, -1)
     place[columns] = rows
@@ -59,11 +65,11 @@ def partition_distance(
     touched = first[0] + first[1] + second[0] + second[1]
     objects, clusters = entry_rows(touched), touched.indices
     states = [
-        _states(side.outlier[objects], *(_values_at(part, objects, clusters) for part in parts))
+        _states(side.outlier[objects], *(entries_at(part, objects, clusters) for part in parts))
         for side, parts in ((one, first), (other, second))
     ]
-    untouched = ((width - row_lengths(touched)) * np.abs(one.outlier - other.outlier)).sum()
-    return float((_costs(states[0], states[1], alpha).sum() + untouched) / (2 * len(one.outlier)))
+    untouched = dot((width - row_lengths(touched)) * np.abs(one.outlier - other.outlier), weights)
+    return (dot(_costs(states[0], states[1], alpha), weights[objects]) + untouched) / (2 * n)
 
 
 class _ClusterStates:
@@ -76,7 +82,7 @@ class _ClusterStates:
         self.width = len(used)
         self.outlier = form.outlier_mass
         rows, columns = entry_rows(self.plausible), self.plausible.indices
-        self.inside = _values_at(
+        self.inside = entries_at(
             form.belief(sparse=True, extra_cluster=True)[:, used], rows, columns
         )
         self.either = np.maximum(self.plausible.data - self.inside, 0)
@@ -87,10 +93,6 @@ class _ClusterStates:
         places = (place[pattern.indices], pattern.indptr)
         moved = sparse.csr_array((pattern.data, *places), shape=(len(self.outlier), width))
         return [with_data(moved, part) for part in (self.inside, self.either)]
-
-
-def _values_at(matrix: Sparse, rows: Ints, columns: Ints) -> Floats:
-    return np.ravel(matrix[rows, columns]) if len(rows) else np.zeros(0)
 
 
 def _states(outlier: Floats, inside: Floats, either: Floats) -> Floats:
@@ -104,7 +106,9 @@ def _costs(first: Floats, second: Floats, alpha: float) -> Floats:
     return costs
 
 
-def _matching_gains(one: _ClusterStates, other: _ClusterStates, alpha: float) -> Sparse:
+def _matching_gains(
+    one: _ClusterStates, other: _ClusterStates, weights: Floats, alpha: float
+) -> Sparse:
     """What matching two clusters saves over matching each with an empty one.
 
     Only objects with mass in both save anything, which keeps the table sparse.
@@ -121,5 +125,5 @@ def _matching_gains(one: _ClusterStates, other: _ClusterStates, alpha: float) ->
         saved = _costs(p, empty_q, alpha) + _costs(empty_p, q, alpha)
         saved -= _costs(p, q, alpha) + _costs(empty_p, empty_q, alpha)
         places = (one.plausible.indices[left], other.plausible.indices[right])
-        gains = gains + sparse.csr_array((saved, places), shape=gains.shape)
+        gains = gains + sparse.csr_array((saved * weights[rows], places), shape=gains.shape)
     return gains

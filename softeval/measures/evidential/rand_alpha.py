@@ -6,11 +6,11 @@ from softeval.measures.door.registration import register_measure
 from softeval.measures.evidential.pair_distance import sampler, similarity
 from softeval.measures.pairs.estimating import Sampler
 from softeval.measures.samplers import from_pairs
-from softeval.partitions.base import CredalPartition
+from softeval.statistics.pair import AlignedPair
 
 
-def _terms(reference: CredalPartition, candidate: CredalPartition, alpha: float) -> Sampler | None:
-    return sampler(reference, candidate, Task.ALPHA, check_number("alpha", alpha, 0, 1))
+def _terms(pair: AlignedPair, alpha: float) -> Sampler | None:
+    return sampler(pair, Task.ALPHA, check_number("alpha", alpha, 0, 1))
 
 
 @register_measure(
@@ -21,11 +21,10 @@ def _terms(reference: CredalPartition, candidate: CredalPartition, alpha: float)
     properties={"symmetric", "reflexive", "triangle", "extends_rand"},
     cost="n²f; against labels, nf²",
     family="evidential",
+    takes_pair=True,
     sampler=from_pairs(_terms),
 )
-def rand_alpha(
-    reference: CredalPartition, candidate: CredalPartition, *, alpha: float = 0.5
-) -> float:
+def rand_alpha(pair: AlignedPair, *, alpha: float = 0.5) -> float:
     """Rand index for masses, in which ambiguity against a definite answer costs alpha.
 
     Each pair of objects has masses on "outlier", "same", "different" and "either". The index is
@@ -38,4 +37,4 @@ def rand_alpha(
     >>> rand_alpha([0, 0, 1], ignorant, alpha=0), rand_alpha([0, 0, 1], ignorant, alpha=0.25)
     (1.0, 0.75)
     """
-    return similarity(reference, candidate, Task.ALPHA, check_number("alpha", alpha, 0, 1))
+    return similarity(pair, Task.ALPHA, check_number("alpha", alpha, 0, 1))

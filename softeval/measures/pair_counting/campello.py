@@ -8,17 +8,15 @@ from softeval.compute.pairs.packing import padded_traits
 from softeval.compute.pairs.terms import campello_apart
 from softeval.measures.pair_counting.counts import PairCounts
 from softeval.measures.pairs.merging import merged
-from softeval.partitions.base import CredalPartition
+from softeval.statistics.pair import AlignedPair
 
 TNORMS = {"min": Task.CAMPELLO_MIN, "product": Task.CAMPELLO_PRODUCT}
 
 
-def campello_counts(
-    reference: CredalPartition, candidate: CredalPartition, tnorm: str
-) -> PairCounts:
-    *forms, weights = merged(reference, candidate)
+def campello_counts(pair: AlignedPair, tnorm: str) -> PairCounts:
+    forms, weights, own_pairs = pair.statistic(merged)
     one, other = (Degrees(form.memberships_view) for form in forms)
-    return PairCounts(*sum_over_pairs(TNORMS[tnorm], one, other, weights).tolist())
+    return PairCounts(*sum_over_pairs(TNORMS[tnorm], one, other, weights, own_pairs).tolist())
 
 
 class Degrees(Memberships):

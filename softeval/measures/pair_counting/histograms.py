@@ -32,6 +32,8 @@ class Histograms:
 
     def __init__(self) -> None:
         self._tables = [np.zeros((N_BINS, 4)), np.zeros((N_BINS, 4))]
+        # For each bin, what rounding has taken from its weight. Whole weights lose nothing.
+        self._lost = [np.zeros(N_BINS), np.zeros(N_BINS)]
         # The ranges that this pass splits, or None in the first pass.
         self._ranges: tuple[Floats, Floats] | None = None
         self._settled: list[Points] = [(np.zeros(0), np.zeros(0))] * 2
@@ -44,21 +46,25 @@ class Histograms:
         return [_finer_bins(values, weights, *self._ranges) for values in (first, second)]
 
     def add(self, placed: Sequence[Placed]) -> None:
-        for table, side in zip(self._tables, placed, strict=True):
-            _add(table, *side)
+        for table, lost, side in zip(self._tables, self._lost, placed, strict=True):
+            _add(table, lost, *side)
 
     def bounds_on_mean_gap(self) -> tuple[float, float]:
-        """After a pass."""
+        """The least and the greatest that it can be, once a pass has ended."""
+        for table, lost in zip(self._tables, self._lost, strict=True):
+            rounded = np.flatnonzero(lost)
+            table[rounded, _WEIGHT] += lost[rounded]
+            lost[rounded] = 0
         self._doubt = _doubt(*self._tables)
         one, other = self._points(np.ones(N_BINS, dtype=bool))
-        self._pairs = one[1].sum() ** 2
+        self.total_weight = float(one[1].sum())
         least = mean_gap(one, other)
-        return least, least + (self._settled_doubt + self._doubt.sum()) / self._pairs
+        return least, least + (self._settled_doubt + self._doubt.sum()) / self.total_weight**2
 
     def split_doubtful(self, negligible: float) -> None:
         """Begin a pass over all bins but those whose doubt is negligible, even together."""
         order = np.argsort(self._doubt)
-        allowed = max(negligible * self._pairs - self._settled_doubt, 0.0) / 2
+        allowed = max(negligible * self.total_weight**2 - self._settled_doubt, 0.0) / 2
         n_settled = np.searchsorted(np.cumsum(self._doubt[order]), allowed, side="right")
         doubtful = np.sort(order[max(int(n_settled), N_BINS - N_BINS // 4) :])
         is_settled = np.ones(N_BINS, dtype=bool)
@@ -94,7 +100,7 @@ def _finer_bins(values: Floats, weights: Floats, lows: Floats, highs: Floats) ->
 
 @kernel
 def _first_bins(values: Floats) -> Ints:
-    """Rising with the value: the leading bits of a float are a logarithm."""
+    """The bin of each value. A float's leading bits grow as its logarithm, and number the bins."""
     bins = np.minimum(values, 1.0 - values).view(np.int64)
     for t in range(len(values)):
         steps = min(_KEY_OF_A_HALF - (bins[t] >> (52 - _BITS_PER_OCTAVE)), _HALF)
@@ -103,7 +109,7 @@ def _first_bins(values: Floats) -> Ints:
 
 
 @kernel
-def _add(table: Floats, bins: Ints, values: Floats, weights: Floats) -> None:
+def _add(table: Floats, lost: Floats, bins: Ints, values: Floats, weights: Floats) -> None:
     """The excess is the sum of the values above the least, which keeps the mean's digits."""
     for t in range(len(bins)):
         prefetch(table, table.shape[1] * bins[min(t + _LOOK_AHEAD, len(bins) - 1)])
@@ -112,7 +118,9 @@ def _add(table: Floats, bins: Ints, values: Floats, weights: Floats) -> None:
         least = table[row, _LEAST] if weight > 0 else value
         lowered = min(least, value)
         table[row, _EXCESS] += weight * (least - lowered) + weights[t] * (value - lowered)
-        table[row, _WEIGHT] = weight + weights[t]
+        table[row, _WEIGHT] = total = weight + weights[t]
+        if total - weight != weights[t]:
+            lost[row] += weights[t] - (total - weight)
         table[row, _LEAST] = lowered
         table[row, _MOST] = max(table[row, _MOST], value)
 

@@ -1,41 +1,84 @@
-"""The pair counts and the indices built on them."""
+"""The pair counts, the indices built on them, and which way each is computed."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from softeval.compute.pairs.memberships import MetricFunction
-from softeval.measures.counting import clip_unit, pairs_among
+from softeval.compute.pairs.memberships import METRICS, MetricFunction
+from softeval.errors import InputError, check_choice, shown
 from softeval.measures.door.registration import register_measure
+from softeval.measures.door.signatures import DecoratorOfTwo
 from softeval.measures.pair_counting import formulas, sampling
-from softeval.measures.pair_counting.adjusted import adjusted_hrhs
+from softeval.measures.pair_counting.adjusted import adjusted, adjusted_hrhs
 from softeval.measures.pair_counting.against_labels import sums_against_labels
-from softeval.measures.pair_counting.counts import PairCounts
-from softeval.measures.pair_counting.hrhs import is_against_labels
-from softeval.measures.pair_counting.methods import check_method, counts_by, is_classical
+from softeval.measures.pair_counting.brouwer import brouwer_counts
+from softeval.measures.pair_counting.campello import TNORMS, campello_counts
+from softeval.measures.pair_counting.counts import PairCounts, anderson_counts, frigui_counts
+from softeval.measures.pair_counting.hrhs import hrhs_counts
+from softeval.measures.pair_counting.within_classes import counts_against_labels
+from softeval.measures.pairs.estimating import Sampler
 from softeval.measures.samplers import from_pairs
-from softeval.partitions.base import CredalPartition
+from softeval.statistics.pair import AlignedPair
 
-_CLAIMS = {"symmetric", "reflexive"}
+_CLOSED_FORMS = {"frigui": frigui_counts, "brouwer": brouwer_counts, "anderson": anderson_counts}
+METHODS = ("hrhs", "campello", *_CLOSED_FORMS)
+# Against labels these need only sorting, and not the count a, which takes longer.
+_BY_SORTING = ("rand_index", "adjusted_rand_index")
 
 
-def _sampler(name: str) -> Callable[..., Any]:
-    return from_pairs(partial(sampling.sampler, name))
+def _path(pair: AlignedPair, method: str, metric: Any, tnorm: str) -> str:
+    """Check the options, and name the fastest way to the counts: a method, or "against labels"."""
+    check_choice("method", method, METHODS)
+    check_choice("tnorm", tnorm, TNORMS)
+    if not callable(metric):
+        check_choice("metric", metric, METRICS, ", or a function")
+    if metric != "l1" and method != "hrhs":
+        raise InputError(f'metric={shown(metric)} applies to method="hrhs" only, not {method!r}')
+    if tnorm != "min" and method != "campello":
+        raise InputError(f'tnorm={tnorm!r} applies to method="campello" only, not {method!r}')
+    if pair.is_hard and not callable(metric):
+        return "frigui"  # every method gives the classical counts
+    if method == "hrhs" and metric == "l1" and (pair.reference.is_hard or pair.candidate.is_hard):
+        return "against labels"
+    return method
 
 
-@register_measure(
-    "pair_counts",
-    bounds=(0, math.inf),
-    greater_is_better=None,
-    view="memberships",
-    cost="n²k; against labels, nk² log n",
-    family="pair counting",
-    sampler=_sampler("pair_counts"),
-)
+def _counts(pair: AlignedPair, method: str, metric: Any, tnorm: str) -> PairCounts:
+    path = _path(pair, method, metric, tnorm)
+    if path == "against labels":
+        return pair.statistic(counts_against_labels)
+    if path == "hrhs":
+        return pair.statistic(hrhs_counts, metric)
+    if path == "campello":
+        return pair.statistic(campello_counts, tnorm)
+    return pair.statistic(_CLOSED_FORMS[path])
+
+
+def _sampler(name: str, pair: AlignedPair, **options: Any) -> Sampler | None:
+    path = _path(pair, **options)
+    if path in _CLOSED_FORMS or (path == "against labels" and name in _BY_SORTING):
+        return None
+    return sampling.sampler(name, pair, **options)
+
+
+def _register(name: str, bounds: tuple[float, float], *claims: str) -> DecoratorOfTwo:
+    """The counts themselves have no claims, and rank nothing."""
+    return register_measure(
+        name,
+        bounds=bounds,
+        greater_is_better=True if claims else None,
+        view="memberships",
+        properties={"symmetric", "reflexive", *claims} if claims else (),
+        cost=f"n²k; against labels, {'nk' if name in _BY_SORTING else 'nk²'} log n",
+        family="pair counting",
+        takes_pair=True,
+        sampler=from_pairs(partial(_sampler, name)),
+    )
+
+
+@_register("pair_counts", (0, math.inf))
 def pair_counts(
-    reference: CredalPartition,
-    candidate: CredalPartition,
+    pair: AlignedPair,
     *,
     method: str = "hrhs",
     metric: str | MetricFunction = "l1",
@@ -66,22 +109,12 @@ def pair_counts(
     >>> pair_counts([0, 0, 1, 1], [0, 0, 0, 1])
     PairCounts(a=1.0, b=1.0, c=2.0, d=2.0)
     """
-    return counts_by(reference, candidate, method, metric, tnorm)
+    return _counts(pair, method, metric, tnorm)
 
 
-@register_measure(
-    "rand_index",
-    bounds=(0, 1),
-    greater_is_better=True,
-    view="memberships",
-    properties={*_CLAIMS, "triangle", "extends_rand"},
-    cost="n²k; against labels, nk log n",
-    family="pair counting",
-    sampler=_sampler("rand_index"),
-)
+@_register("rand_index", (0, 1), "triangle", "extends_rand")
 def rand_index(
-    reference: CredalPartition,
-    candidate: CredalPartition,
+    pair: AlignedPair,
     *,
     method: str = "hrhs",
     metric: str | MetricFunction = "l1",
@@ -94,26 +127,14 @@ def rand_index(
     >>> rand_index([0, 0, 1], [[1, 0], [0.5, 0.5], [0, 1]])
     0.666...
     """
-    check_method(method, metric, tnorm)
-    if method == "hrhs" and is_against_labels(reference, candidate, metric):
-        sums = sums_against_labels(reference, candidate)  # without the dearer count a
-        return clip_unit(1 - sums.disagreement / pairs_among(reference.n_objects))
-    return formulas.rand(*counts_by(reference, candidate, method, metric, tnorm))
+    if _path(pair, method, metric, tnorm) == "against labels":
+        return 1 - pair.statistic(sums_against_labels).mean_gap
+    return formulas.rand(*_counts(pair, method, metric, tnorm))
 
 
-@register_measure(
-    "adjusted_rand_index",
-    bounds=(-1, 1),
-    greater_is_better=True,
-    view="memberships",
-    properties={*_CLAIMS, "extends_adjusted_rand"},
-    cost="n²k; against labels, nk log n",
-    family="pair counting",
-    sampler=_sampler("adjusted_rand_index"),
-)
+@_register("adjusted_rand_index", (-1, 1), "extends_adjusted_rand")
 def adjusted_rand_index(
-    reference: CredalPartition,
-    candidate: CredalPartition,
+    pair: AlignedPair,
     *,
     method: str = "hrhs",
     metric: str | MetricFunction = "l1",
@@ -135,25 +156,18 @@ def adjusted_rand_index(
     >>> adjusted_rand_index([0, 0, 1, 1], [0, 1, 0, 1])
     -0.5
     """
-    check_method(method, metric, tnorm)
-    if method == "hrhs" and not is_classical(reference, candidate, metric):
-        return adjusted_hrhs(reference, candidate, metric)
-    return formulas.adjusted_rand(*counts_by(reference, candidate, method, metric, tnorm))
+    path = _path(pair, method, metric, tnorm)
+    if path == "against labels":
+        sums = pair.statistic(sums_against_labels)
+        return adjusted(sums.mean_gap, sums.expected_gap)
+    if path == "hrhs":
+        return adjusted_hrhs(pair, metric)
+    return formulas.adjusted_rand(*_counts(pair, method, metric, tnorm))
 
 
-@register_measure(
-    "jaccard_index",
-    bounds=(0, 1),
-    greater_is_better=True,
-    view="memberships",
-    properties={*_CLAIMS, "extends_jaccard"},
-    cost="n²k; against labels, nk² log n",
-    family="pair counting",
-    sampler=_sampler("jaccard_index"),
-)
+@_register("jaccard_index", (0, 1), "extends_jaccard")
 def jaccard_index(
-    reference: CredalPartition,
-    candidate: CredalPartition,
+    pair: AlignedPair,
     *,
     method: str = "hrhs",
     metric: str | MetricFunction = "l1",
@@ -166,22 +180,12 @@ def jaccard_index(
     >>> jaccard_index([0, 0, 1, 1], [0, 0, 0, 1])
     0.25
     """
-    return formulas.jaccard(*counts_by(reference, candidate, method, metric, tnorm))
+    return formulas.jaccard(*_counts(pair, method, metric, tnorm))
 
 
-@register_measure(
-    "dice_index",
-    bounds=(0, 1),
-    greater_is_better=True,
-    view="memberships",
-    properties={*_CLAIMS, "extends_dice"},
-    cost="n²k; against labels, nk² log n",
-    family="pair counting",
-    sampler=_sampler("dice_index"),
-)
+@_register("dice_index", (0, 1), "extends_dice")
 def dice_index(
-    reference: CredalPartition,
-    candidate: CredalPartition,
+    pair: AlignedPair,
     *,
     method: str = "hrhs",
     metric: str | MetricFunction = "l1",
@@ -194,22 +198,12 @@ def dice_index(
     >>> dice_index([0, 0, 1, 1], [0, 0, 0, 1])
     0.4
     """
-    return formulas.dice(*counts_by(reference, candidate, method, metric, tnorm))
+    return formulas.dice(*_counts(pair, method, metric, tnorm))
 
 
-@register_measure(
-    "fowlkes_mallows_index",
-    bounds=(0, 1),
-    greater_is_better=True,
-    view="memberships",
-    properties={*_CLAIMS, "extends_fowlkes_mallows"},
-    cost="n²k; against labels, nk² log n",
-    family="pair counting",
-    sampler=_sampler("fowlkes_mallows_index"),
-)
+@_register("fowlkes_mallows_index", (0, 1), "extends_fowlkes_mallows")
 def fowlkes_mallows_index(
-    reference: CredalPartition,
-    candidate: CredalPartition,
+    pair: AlignedPair,
     *,
     method: str = "hrhs",
     metric: str | MetricFunction = "l1",
@@ -222,4 +216,4 @@ def fowlkes_mallows_index(
     >>> fowlkes_mallows_index([0, 0, 1, 1], [0, 0, 0, 1])
     0.408...
     """
-    return formulas.fowlkes_mallows(*counts_by(reference, candidate, method, metric, tnorm))
+    return formulas.fowlkes_mallows(*_counts(pair, method, metric, tnorm))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from softeval.arrays import Floats, dot
+from softeval.measures.pairs.exact_sums import sums_after
 
 Points = tuple[Floats, Floats]  # places and weights
 
@@ -13,9 +14,12 @@ def mean_gap(one: Points, other: Points) -> float:
     order = np.argsort(places, kind="stable" if len(one[0]) != len(other[0]) else None)
     steps = np.diff(places[order])
     del places
-    total = one[1].sum()
-    # The weights are whole numbers, so these sums are exact.
-    below_one = np.cumsum(np.pad(one[1], (0, len(other[1])))[order])[:-1]
-    below_other = np.cumsum(np.pad(other[1], (len(one[1]), 0))[order])[:-1]
-    across = below_one * (total - below_other) + below_other * (total - below_one)
-    return float(dot(steps, across) / total**2)
+    weights = np.concatenate([one[1], other[1]])[order]
+    of_one = weights * (order < len(one[1]))
+    of_other = np.subtract(weights, of_one, out=weights)
+    # A step lies in the gap of every two values of which one is below it and the other above.
+    gaps = sum(
+        dot(steps * np.cumsum(below)[:-1], sums_after(above)[:-1])
+        for below, above in ((of_one, of_other), (of_other, of_one))
+    )
+    return float(gaps / one[1].sum() ** 2)

@@ -10,15 +10,12 @@ import numpy as np
 from softeval.arrays import Floats, Ints
 from softeval.compute.pairs.memberships import under_metric
 from softeval.compute.pairs.terms import hrhs_terms, tnorm_terms
-from softeval.measures.counting import pairs_among
 from softeval.measures.pair_counting import formulas
 from softeval.measures.pair_counting.adjusted import adjusted
 from softeval.measures.pair_counting.campello import Degrees
-from softeval.measures.pair_counting.hrhs import is_against_labels
-from softeval.measures.pair_counting.methods import CLOSED_FORMS, check_method, is_classical
 from softeval.measures.pairs.estimating import Range, Sampler, share_of_pairs
-from softeval.partitions.base import CredalPartition
 from softeval.results import Bounds
+from softeval.statistics.pair import AlignedPair
 
 _MONOTONE = {
     "rand_index": formulas.rand,
@@ -28,25 +25,14 @@ _MONOTONE = {
 }
 
 
-def sampler(
-    name: str,
-    reference: CredalPartition,
-    candidate: CredalPartition,
-    method: str,
-    metric: Any,
-    tnorm: str,
-) -> Sampler | None:
-    check_method(method, metric, tnorm)
-    if method in CLOSED_FORMS or is_classical(reference, candidate, metric):
-        return None
-    views, threaded = (reference.memberships_view, candidate.memberships_view), not callable(metric)
+def sampler(name: str, pair: AlignedPair, method: str, metric: Any, tnorm: str) -> Sampler:
+    """For the methods that visit pairs: "hrhs" and "campello"."""
+    views = pair.reference.memberships_view, pair.candidate.memberships_view
+    threaded = not callable(metric)
     counts: Callable[[Ints, Ints], Floats]
     if method == "campello":
         counts = partial(_campello_counts, Degrees(views[0]), Degrees(views[1]), tnorm == "min")
     else:
-        needs_no_counts = name in ("rand_index", "adjusted_rand_index")
-        if needs_no_counts and is_against_labels(reference, candidate, metric):
-            return None
         one, other = (under_metric(view, metric) for view in views)
         distances = partial(_distances, one, other)
         if name == "rand_index":
@@ -57,7 +43,7 @@ def sampler(
         counts = partial(_hrhs_counts, distances)
     if name == "pair_counts":
         each = {part: partial(_one_mean, place) for place, part in enumerate("abcd")}
-        return Sampler(counts, each, pairs_among(reference.n_objects), threaded)
+        return Sampler(counts, each, pair.n_pairs, threaded)
     cover: Range = partial(_over_corners, _MONOTONE[name]) if name in _MONOTONE else _adjusted_range
     return Sampler(counts, {"": cover}, threaded=threaded)
 
@@ -84,7 +70,7 @@ def _gaps(first: Floats, second: Floats) -> Floats:
 
 
 def _adjusted_for_bounds(observed: float, expected: float) -> float:
-    """As the expectation nears 0 the index can be anything, which a corner must show."""
+    """`adjusted` is 1 where the expectation is 0, but a bound must allow for -1 just beside it."""
     return -1.0 if observed > 2 * expected + 1e-14 else adjusted(observed, expected)
 
 
@@ -99,7 +85,7 @@ def _over_corners(index: Callable[..., float], low: Floats, high: Floats) -> Bou
 
 
 def _adjusted_range(low: Floats, high: Floats) -> Bounds:
-    """It is not monotone, but its numerator and its denominator are."""
+    """The adjusted index is not monotone in each count, but its numerator and denominator are."""
 
     def over_and_under(a: float, b: float, c: float, d: float) -> tuple[float, float]:
         return 2 * (a * d - b * c), (a + b) * (b + d) + (a + c) * (c + d)

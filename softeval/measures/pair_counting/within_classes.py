@@ -1,4 +1,4 @@
-"""The sum of u² over the pairs within the classes of a hard partition: HRHS's count a.
+"""The HRHS counts against labels, of which a is the sum of u² over the pairs within classes.
 
 With u the sum over clusters of the smaller membership, u² has a term for every two clusters. Each
 takes one sweep in the order of the first, with a Fenwick tree over the second. Small classes are
@@ -15,33 +15,46 @@ from softeval.compute.jobs import Job, results_of
 from softeval.compute.pairs.layout import Task
 from softeval.compute.pairs.loop import sum_over_pairs
 from softeval.compute.pairs.memberships import Memberships
-from softeval.measures.counting import pairs_among
-from softeval.measures.pair_counting.against_labels import by_class
+from softeval.measures.pair_counting.against_labels import by_class, sums_against_labels
+from softeval.measures.pair_counting.counts import PairCounts, with_the_rest
 from softeval.measures.pair_counting.sweep_kernel import sweep
-from softeval.measures.pairs.merging import merged
-from softeval.partitions.base import CredalPartition
+from softeval.measures.pairs.exact_sums import sums_before
+from softeval.measures.pairs.merging import Merged, merged
+from softeval.statistics.pair import AlignedPair
+from softeval.statistics.pair_sums import pairs_among
 
 # A step of a sweep takes as long as this many products in the loop over pairs.
 _STEP_COST = 500
 _STEPS_PER_JOB = 2_000_000
 
 
-def squares_within_classes(reference: CredalPartition, candidate: CredalPartition) -> float:
-    first, second, weights = merged(reference, candidate)
+def counts_against_labels(pair: AlignedPair) -> PairCounts:
+    sums = pair.statistic(sums_against_labels)
+    a = min(_squares_within_classes(pair.statistic(merged)), sums.together_within)
+    only_labels, only_soft = sums.apart_within, sums.together_across
+    b, c = (only_labels, only_soft) if pair.reference.is_hard else (only_soft, only_labels)
+    return with_the_rest(a, b, c, pair.n_pairs)
+
+
+def _squares_within_classes(groups: Merged) -> float:
+    (first, second), weights, own_pairs = groups
     views = first.memberships_view, second.memberships_view
-    hard, soft = views if reference.is_hard else views[::-1]
+    hard, soft = views if first.is_hard else views[::-1]
     labels = hard.indices
     order, sizes = by_class(labels), np.bincount(labels)
     lengths = row_lengths(soft)
     by_pairs = sizes / 2 * np.bincount(labels, lengths + 8)
     is_large = _STEP_COST * np.bincount(labels, pairs_among(lengths) + 2 * lengths) < by_pairs
-    total = 0.0
+    total = own_pairs[is_large[labels]].sum()  # alike objects have u = 1
     if len(small := order[~is_large[labels[order]]]):
         kept = sizes[~is_large]
         starts = np.repeat(np.cumsum(kept) - kept, kept)
         sides = Memberships(hard[small]), Memberships(soft[small])
-        total += sum_over_pairs(Task.HRHS, *sides, weights[small], group_starts=starts)[0]
+        counts = weights[small], own_pairs[small]
+        total += sum_over_pairs(Task.HRHS, *sides, *counts, group_starts=starts)[0]
     if is_large.any():
+        # Compiles here, where Ctrl-C can stop it and the forecast of the time does not count it.
+        sweep(np.zeros(0, dtype=np.int64), np.zeros(0), np.zeros(0), np.zeros(0))
         ends = np.cumsum(sizes)
         classes = [
             order[end - size : end]
@@ -65,10 +78,10 @@ def _sweeps(memberships: Sparse, weights: Floats) -> Iterator[Job[float]]:
             values.append(columns.data[falling])
 
     def with_itself() -> float:
-        total = float(pairs_among(weights).sum())  # merged objects are wholly together
+        total = 0.0
         for objects, own in zip(members, values, strict=True):
             counts = weights[objects]
-            total += dot(own * own * counts, np.cumsum(counts) - counts)
+            total += dot(own * own * counts, sums_before(counts))
         return total
 
     def with_earlier(j: int, earlier: slice) -> float:

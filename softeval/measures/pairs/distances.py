@@ -10,8 +10,7 @@ from softeval.arrays import Floats
 from softeval.compute.jobs import Job, run_jobs
 from softeval.compute.pairs.loop import SOONER, block_rows, distances_in
 from softeval.compute.pairs.memberships import Memberships, under_metric
-from softeval.measures.pairs.merging import merged
-from softeval.partitions.base import CredalPartition
+from softeval.measures.pairs.merging import Merged
 
 T = TypeVar("T")
 
@@ -20,8 +19,7 @@ _SIDE_FOR_A_FUNCTION = 64
 
 
 def each_block_of_distances(
-    reference: CredalPartition,
-    candidate: CredalPartition,
+    groups: Merged,
     metric: Any,
     prepare: Callable[[Floats, Floats, Floats], T],
     take: Callable[[T], object],
@@ -30,16 +28,18 @@ def each_block_of_distances(
 
     A pair's weight is the number of pairs that it stands for. ``prepare`` may run on any thread.
     """
-    *forms, weights = merged(reference, candidate)
-    one, other = (under_metric(form.memberships_view, metric) for form in forms)
-    n = len(weights)
+    one, other = (under_metric(form.memberships_view, metric) for form in groups.forms)
+    n = len(groups.weights)
 
     def block(xs: slice, ys: slice) -> T:
-        counts = _pair_weights(weights, xs, ys)
+        counts = pair_weights(groups.weights, groups.own_pairs, xs, ys)
         if isinstance(one, Memberships) and isinstance(other, Memberships):
             first, second = distances_in(one, other, xs, ys)
             if xs.stop <= ys.start:
                 return prepare(first.ravel(), second.ravel(), counts.ravel())
+            both = np.arange(max(xs.start, ys.start), xs.stop)
+            for side in first, second:  # 1 less an object's overlap with itself may round above 0
+                side[both - xs.start, both - ys.start] = 0
             return prepare(first[counts > 0], second[counts > 0], counts[counts > 0])
         x, y = np.nonzero(counts)
         pairs = x + xs.start, y + ys.start
@@ -66,11 +66,11 @@ def _blocks(n: int, rows: int, columns: int) -> Iterator[tuple[slice, slice]]:
             yield slice(first, min(first + columns, stop)), slice(start, stop)
 
 
-def _pair_weights(weights: Floats, xs: slice, ys: slice) -> Floats:
+def pair_weights(weights: Floats, own_pairs: Floats, xs: slice, ys: slice) -> Floats:
     """How many pairs each x and y stand for: none where x > y."""
     counts = np.outer(weights[xs], weights[ys])
     if xs.stop > ys.start:
         counts = np.triu(counts, xs.start - ys.start + 1)
         both = np.arange(max(xs.start, ys.start), xs.stop)
-        counts[both - xs.start, both - ys.start] = weights[both] * (weights[both] - 1) / 2
+        counts[both - xs.start, both - ys.start] = own_pairs[both]
     return counts

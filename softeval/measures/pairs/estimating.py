@@ -3,6 +3,7 @@
 A measure is a function of the means of some terms in [0, 1]. Each mean gets the empirical
 Bernstein bound of Maurer and Pontil (2009), and the interval covers the function over that box.
 The size of a sample is fixed before it is drawn, and each sample spends a share of the risk.
+A pair is drawn with a probability in proportion to its weight, so weights leave the bound as it is.
 """
 
 from collections.abc import Callable, Mapping
@@ -15,8 +16,11 @@ from softeval.arrays import Floats, Ints
 from softeval.compute.drawing import RISK_SPENT, bernstein_margin
 from softeval.compute.jobs import Job, results_of
 from softeval.errors import warn
-from softeval.measures.counting import pairs_among
+from softeval.measures.pairs.exact_sums import sums_before
 from softeval.results import Bounds, Estimate
+from softeval.statistics.pair import AlignedPair
+from softeval.statistics.pair_sums import pairs_among
+from softeval.statistics.weights import own_pairs
 
 MOST_PAIRS = 100_000_000
 # The loop over all pairs is at least this much faster for each pair than sampling.
@@ -26,15 +30,18 @@ _BATCH = 1 << 15
 
 # The least and the greatest value of a measure over a box of means.
 Range = Callable[[Floats, Floats], Bounds]
+# From a generator and a count, so many independent pairs x and y.
+Draw = Callable[[np.random.Generator, int], tuple[Ints, Ints]]
 
 
 class Sampler(NamedTuple):
     """How to estimate one measure of two partitions."""
 
-    # From pairs x and y, terms x draws. A draw may use several pairs.
+    # Takes the pairs x and y, and gives a row for each term and a column for each draw.
+    # A draw may use several pairs.
     terms: Callable[[Ints, Ints], Floats]
     parts: Mapping[str, Range]
-    # What the parts are multiplied by. The wanted error is that before.
+    # What the parts are multiplied by at the end. The wanted error applies before that.
     scale: float = 1.0
     threaded: bool = True
 
@@ -66,13 +73,15 @@ class _Moments(NamedTuple):
 
 
 def estimates(
-    sampler: Sampler, n_objects: int, error: float, confidence: float, seed: int
+    sampler: Sampler, pair: AlignedPair, error: float, confidence: float, seed: int
 ) -> dict[str, Estimate] | None:
     """Each part within ``error``, or None if visiting every pair is the better way."""
+    n_objects = pair.candidate.n_objects
     every_pair, risk = pairs_among(n_objects), 1 - confidence
     if every_pair <= _PILOT:
         return None
-    draw = partial(_moments, sampler, n_objects)
+    pairs = partial(_evenly, n_objects) if pair.weights is None else _by_weight(pair.weights)
+    draw = partial(_moments, sampler, pairs)
     moments, size, look = draw(_PILOT, [seed, 0]), _PILOT, 0
     while True:
         look, spent, risk = look + 1, risk * RISK_SPENT, risk * (1 - RISK_SPENT)
@@ -104,12 +113,28 @@ def _size_for(moments: _Moments, sampler: Sampler, error: float, risk: float, le
     return min(size, MOST_PAIRS)
 
 
-def _moments(sampler: Sampler, n_objects: int, n_pairs: int, seed: list[int]) -> _Moments:
+def _evenly(n_objects: int, rng: np.random.Generator, count: int) -> tuple[Ints, Ints]:
+    x = rng.integers(n_objects, size=count)
+    return x, (x + rng.integers(1, n_objects, size=count)) % n_objects
+
+
+def _by_weight(weights: Floats) -> Draw:
+    """First y, by the weight of its pairs with earlier objects and its own copies, then x <= y."""
+    before = sums_before(weights)
+    partners = before + own_pairs(weights) / weights
+    ends = np.cumsum(weights * partners)
+
+    def draw(rng: np.random.Generator, count: int) -> tuple[Ints, Ints]:
+        y = np.searchsorted(ends, rng.random(count) * ends[-1], side="right")
+        x = np.searchsorted(before, rng.random(count) * partners[y], side="right") - 1
+        return np.minimum(x, y), y
+
+    return draw
+
+
+def _moments(sampler: Sampler, pairs: Draw, n_pairs: int, seed: list[int]) -> _Moments:
     def batch(start: int, count: int) -> Any:
-        rng = np.random.default_rng([*seed, start])
-        x = rng.integers(n_objects, size=count)
-        y = (x + rng.integers(1, n_objects, size=count)) % n_objects
-        terms = sampler.terms(x, y)
+        terms = sampler.terms(*pairs(np.random.default_rng([*seed, start]), count))
         return np.full(len(terms), terms.shape[1]), terms.sum(axis=1), np.square(terms).sum(axis=1)
 
     step = _BATCH if sampler.threaded else _BATCH // 8

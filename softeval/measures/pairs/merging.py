@@ -1,34 +1,51 @@
 """Merging the objects that are alike on both sides, so that their pairs are visited once."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from softeval.arrays import Bools, Floats, Ints, Sparse, row_lengths
-from softeval.measures.counting import joint_codes
-from softeval.measures.sharing import shared
+from softeval.arrays import Bools, Floats, Ints, Sparse, joint_codes, row_lengths
+from softeval.measures.pairs.exact_sums import pairs_in_groups
 from softeval.partitions.base import CredalPartition
+from softeval.statistics.pair import AlignedPair
 
 _ROWS_PER_CHUNK = 1 << 14
 # Odd numbers whose bits are well mixed.
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9)
 
 
-@shared
-def merged(
-    reference: CredalPartition, candidate: CredalPartition
-) -> tuple[CredalPartition, CredalPartition, Floats]:
-    """The two forms with one object for each group of alike ones, and the sizes of the groups."""
-    counts = np.bincount(stand_ins(reference, candidate))
-    rows = np.flatnonzero(counts)
-    if len(rows) < reference.n_objects:
-        reference, candidate = reference[rows], candidate[rows]
-    return reference, candidate, counts[rows].astype(np.float64)
+class Merged(NamedTuple):
+    """Two forms with one object for each group of alike ones."""
+
+    forms: tuple[CredalPartition, CredalPartition]
+    weights: Floats
+    # The pairs within each group. With fractions, they do not follow from its weight.
+    own_pairs: Floats
+
+    def in_shares_of(self, n_pairs: float) -> "Merged":
+        """With the weights scaled by a power of 2, so that this many pairs weigh about 1."""
+        scale = 2.0 ** -round(math.log2(n_pairs) / 2)
+        return Merged(self.forms, self.weights * scale, self.own_pairs * scale * scale)
 
 
-@shared
-def stand_ins(reference: CredalPartition, candidate: CredalPartition) -> Ints:
+def merged(pair: AlignedPair) -> Merged:
+    groups, forms = pair.statistic(stand_ins), (pair.reference, pair.candidate)
+    weights = np.bincount(groups, pair.weights).astype(np.float64)
+    rows = np.flatnonzero(weights)
+    if len(rows) < len(groups):
+        forms = forms[0][rows], forms[1][rows]
+    weights = weights[rows]
+    if pair.weights is None:
+        return Merged(forms, weights, weights * (weights - 1) / 2)
+    return Merged(forms, weights, pairs_in_groups(groups, pair.weights)[rows])
+
+
+def stand_ins(pair: AlignedPair) -> Ints:
     """For each object, the one that stands for its group."""
-    first, second, n = reference.defining_rows, candidate.defining_rows, reference.n_objects
+    first, second = pair.reference.defining_rows, pair.candidate.defining_rows
+    n = first.shape[0]
     if first.nnz == second.nnz == n:
         return _first_with_the_same(joint_codes(first.indices, second.indices))
     hashes = _row_hashes(first) * _MIXERS[0] + _row_hashes(second)

@@ -8,8 +8,8 @@ from softeval.errors import check_number
 from softeval.measures.door.registration import register_measure
 from softeval.measures.transport.dispatch import solve
 from softeval.measures.transport.problem import CONFIDENCE, MAX_WORK, TOLERANCE, Problem, pose
-from softeval.partitions.base import CredalPartition
 from softeval.results import Bounds, Estimate, TransportResult
+from softeval.statistics.pair import AlignedPair
 
 BaseOption: TypeAlias = str | Callable[[Ints, Ints], float]
 
@@ -23,10 +23,10 @@ BaseOption: TypeAlias = str | Callable[[Ints, Ints], float]
     descriptive={"d0"},
     cost="NP-hard; bounds within a budget",
     family="transport",
+    takes_pair=True,
 )
 def transport(
-    reference: CredalPartition,
-    candidate: CredalPartition,
+    pair: AlignedPair,
     *,
     base: BaseOption = "rand",
     method: str = "auto",
@@ -41,6 +41,9 @@ def transport(
     Following Campagner, Ciucci and Denœux (2023), each partition is a distribution over rough
     clusterings. d0 and d1 are the optimal transport costs between the two, under the least and
     under the Hausdorff distance between their completions.
+
+    Any weights will do for the Rand base between labels and a partition without ambiguity, where
+    the value is a sum over pairs. Elsewhere objects are repeated, so weights must be whole.
 
     Parameters
     ----------
@@ -69,7 +72,7 @@ def transport(
     (0.0, 0.5, True)
     """
     options = base, method, confidence, tol, max_work, n_samples, rng
-    return _interval(pose(reference, candidate, (0.0, 1.0), False, *options))
+    return _interval(pose("transport", pair, (0.0, 1.0), False, *options))
 
 
 @register_measure(
@@ -81,10 +84,10 @@ def transport(
     descriptive={"d0"},
     cost="NP-hard; bounds within a budget",
     family="transport",
+    takes_pair=True,
 )
 def distributional(
-    reference: CredalPartition,
-    candidate: CredalPartition,
+    pair: AlignedPair,
     *,
     base: BaseOption = "rand",
     method: str = "auto",
@@ -104,7 +107,7 @@ def distributional(
     0.5
     """
     options = base, method, confidence, tol, max_work, n_samples, rng
-    return _interval(pose(reference, candidate, (0.0, 1.0), True, *options))
+    return _interval(pose("distributional", pair, (0.0, 1.0), True, *options))
 
 
 @register_measure(
@@ -115,10 +118,10 @@ def distributional(
     properties={"symmetric", "reflexive", "extends_rand"},
     cost="NP-hard; bounds within a budget",
     family="transport",
+    takes_pair=True,
 )
 def transport_distance(
-    reference: CredalPartition,
-    candidate: CredalPartition,
+    pair: AlignedPair,
     *,
     alpha: float = 0.5,
     base: BaseOption = "rand",
@@ -139,7 +142,7 @@ def transport_distance(
     """
     alphas = (check_number("alpha", alpha, 0, 1),)
     options = base, method, confidence, tol, max_work, n_samples, rng
-    problem = pose(reference, candidate, alphas, False, *options)
+    problem = pose("transport_distance", pair, alphas, False, *options)
     answer = solve(problem)
     low, value, high = answer.brackets[0]
     level = problem.confidence if answer.is_sampled else 1.0

@@ -5,7 +5,7 @@ from softeval.measures.transport.bounding import bound
 from softeval.measures.transport.exact.closed_form import independent_rand
 from softeval.measures.transport.exact.enumeration import MAX_PAIRS, MAX_PER_SIDE, Enumeration
 from softeval.measures.transport.exact.relabelling import same_up_to_relabelling
-from softeval.measures.transport.ground.bases import Custom, Rand
+from softeval.measures.transport.ground.bases import Custom
 from softeval.measures.transport.ground.expectation import Expectation
 from softeval.measures.transport.problem import Answer, Bracket, Problem
 from softeval.measures.transport.sampling import sample
@@ -43,10 +43,10 @@ def _shortcut(problem: Problem) -> float | None:
     """The value for every alpha, where it is known in closed form."""
     first, second, base = problem.first, problem.second, problem.base
     labels = first.first_draw().labels
-    if first.form.is_hard and second.form.is_hard:
+    if first.form.is_hard and second.form.is_hard and problem.weights is None:
         return base.between(labels, second.first_draw().labels)
-    if isinstance(base, Rand) and problem.has_one_coupling and not problem.is_ambiguous:
-        return independent_rand(first, second)
+    if problem.is_sum_over_pairs:
+        return independent_rand(first, second, problem.weights)
     if problem.is_independent or not same_up_to_relabelling(first, second):
         return None
     return None if isinstance(base, Custom) and base.between(labels, labels) > 0 else 0.0

@@ -1,14 +1,15 @@
 """What is asked of the transport machinery, and what it answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from softeval.arrays import Floats
 from softeval.errors import InputError, check_choice, check_number, check_rng, check_share, shown
 from softeval.measures.transport.ground.bases import Base, Moves, Rand, choose_base
 from softeval.measures.transport.sides import Side
-from softeval.partitions.base import CredalPartition
+from softeval.statistics.pair import AlignedPair
 
 METHODS = ("auto", "exact", "bounds", "sampling")
 CONFIDENCE = 0.95
@@ -83,6 +84,8 @@ class Problem:
 
     first: Side
     second: Side
+    # None unless the problem `is_sum_over_pairs`.
+    weights: Floats | None
     base: Base
     alphas: tuple[float, ...]
     is_independent: bool
@@ -115,6 +118,11 @@ class Problem:
         return self.is_independent or self.first.form.is_certain or self.second.form.is_certain
 
     @property
+    def is_sum_over_pairs(self) -> bool:
+        """Whether the value is the mean over pairs of the chance that the two sides disagree."""
+        return isinstance(self.base, Rand) and self.has_one_coupling and not self.is_ambiguous
+
+    @property
     def has_exact_search(self) -> bool:
         """Whether enough work closes the bounds on the ground costs of any two draws."""
         is_searched = isinstance(self.base, Rand | Moves) and not self.is_doubly_ambiguous
@@ -127,8 +135,8 @@ class Problem:
 
 
 def pose(
-    reference: CredalPartition,
-    candidate: CredalPartition,
+    measure: str,
+    pair: AlignedPair,
     alphas: tuple[float, ...],
     is_independent: bool,
     base: Any,
@@ -139,15 +147,16 @@ def pose(
     n_samples: int | None,
     rng: Any,
 ) -> Problem:
-    """Check the options."""
+    """Check the options. Only a sum over pairs reads weights; any other problem gets copies."""
     check_choice("method", method, METHODS)
     check_share("confidence", confidence)
     if n_samples is not None and not check_number("n_samples", n_samples, 1).is_integer():
         raise InputError(f"n_samples={shown(n_samples)} must be a whole number")
-    return Problem(
-        first=Side(reference),
-        second=Side(candidate),
-        base=choose_base(base, reference.n_objects),
+    problem = Problem(
+        first=Side(pair.reference),
+        second=Side(pair.candidate),
+        weights=pair.weights,
+        base=choose_base(base, pair.reference.n_objects),
         alphas=alphas,
         is_independent=is_independent,
         method=method,
@@ -156,4 +165,14 @@ def pose(
         max_work=min(check_number("max_work", max_work, 1), 1e18),
         n_samples=None if n_samples is None else int(n_samples),
         rng=check_rng(rng),
+    )
+    if pair.weights is None or (problem.is_sum_over_pairs and method != "sampling"):
+        return problem
+    copies = pair.repeated(f"with these partitions and options, {measure}")
+    return replace(
+        problem,
+        first=Side(copies.reference),
+        second=Side(copies.candidate),
+        weights=None,
+        base=choose_base(base, copies.reference.n_objects),
     )

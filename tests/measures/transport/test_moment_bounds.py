@@ -30,7 +30,19 @@ NEVER_ENOUGH = Floors(1.0, 1.0)
 
 def posed(r, c, base="rand", rng=0):
     forms = (se.as_partition(p).to_credal() for p in (r, c))
-    return pose(*forms, (0.0, 1.0), False, base, "bounds", 0.95, 0.01, 1e11, None, rng)
+    return pose(
+        "transport",
+        se.AlignedPair(*forms),
+        (0.0, 1.0),
+        False,
+        base,
+        "bounds",
+        0.95,
+        0.01,
+        1e11,
+        None,
+        rng,
+    )
 
 
 def mostly_sure(labels, k, uncertain, rng):

@@ -29,7 +29,9 @@ CASES_FOR_EACH_PAIR_OF_KINDS = 60
 
 def problem(r, c, base="rand"):
     forms = (se.as_partition(p).to_credal() for p in (r, c))
-    return pose(*forms, (0, 1), False, base, "bounds", 0.95, 0.01, 1e9, None, 0)
+    return pose(
+        "transport", se.AlignedPair(*forms), (0, 1), False, base, "bounds", 0.95, 0.01, 1e9, None, 0
+    )
 
 
 def few_outcomes(kinds, rng):

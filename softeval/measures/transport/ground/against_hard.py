@@ -8,12 +8,12 @@ from softeval.arrays import Ints
 from softeval.measures.completions.cells import Cells
 from softeval.measures.completions.gathering import minimise_disagreement
 from softeval.measures.completions.spreading import maximise_disagreement
-from softeval.measures.counting import pairs_among
 from softeval.measures.transport.ground import moves
 from softeval.measures.transport.ground.bases import Base, Moves, Rand, pairs_together
 from softeval.measures.transport.ground.pooling import Pooled, pool
 from softeval.measures.transport.problem import Bracket, Effort
 from softeval.measures.transport.sides import Rough
+from softeval.statistics.pair_sums import pairs_among
 
 
 class Extreme(NamedTuple):

@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from softeval.arrays import Floats, Ints
+from softeval.arrays import Floats, Ints, joint_codes
+from softeval.compute.assignment import best_matching
 from softeval.errors import InputError, shown
-from softeval.measures.counting import best_matching, equal_pairs, joint_codes, pairs_among
 from softeval.measures.transport.sides import own_clusters
+from softeval.statistics.pair_sums import equal_pairs, pairs_among
 
 MOST_TABLE_CELLS = 4096
 _MOST_ROWS_BY_SUBSETS = 6

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from softeval.arrays import Floats, Ints, ranges
+from softeval.compute.assignment import best_matching
 from softeval.measures.completions.cells import Cells
-from softeval.measures.counting import best_matching
 from softeval.measures.transport.ground.pooling import Pooled, pool
 from softeval.measures.transport.problem import Effort
 from softeval.measures.transport.sides import Rough, own_clusters

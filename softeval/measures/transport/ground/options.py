@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from softeval.arrays import Bools, Floats, Ints, range_products, ranges, segment_argmax
+from softeval.arrays import Bools, Floats, Ints, joint_codes, range_products, ranges, segment_argmax
 from softeval.errors import TooLargeError
-from softeval.measures.counting import joint_codes, pairs_among
 from softeval.measures.transport.ground.bases import Base
 from softeval.measures.transport.ground.choice_kernel import cheapest_choice
 from softeval.measures.transport.ground.guides import table_shape
 from softeval.measures.transport.sides import Rough
+from softeval.statistics.pair_sums import pairs_among
 
 MAX_OPTIONS = 50_000_000
 _MOST_COMPARISONS = 200_000_000

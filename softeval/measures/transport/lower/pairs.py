@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from softeval.arrays import Floats, Ints
-from softeval.measures.counting import pairs_among
 from softeval.measures.transport.budget import Budget
 from softeval.measures.transport.problem import Floors, Problem
 from softeval.measures.transport.sides import Side
+from softeval.statistics.pair_sums import pairs_among
 
 _MOST_SETS = 1024
 _MOST_LEVELS = 16

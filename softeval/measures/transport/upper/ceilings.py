@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from softeval.arrays import Bools, Floats, Ints, Sparse, dot, from_lengths, row_lengths
-from softeval.measures.counting import clip_unit, pairs_among
 from softeval.measures.transport.budget import Budget
 from softeval.measures.transport.exact.closed_form import expected_together
 from softeval.measures.transport.ground.bases import Moves, Rand
@@ -20,6 +19,8 @@ from softeval.measures.transport.problem import Bracket, Problem
 from softeval.measures.transport.sides import Lottery
 from softeval.measures.transport.upper.coupling import Coupling, cheapest_cells
 from softeval.measures.transport.upper.game import Duel, Game, best_game, mixed_plans
+from softeval.results import clip_unit
+from softeval.statistics.pair_sums import pairs_among
 
 _BLOCK_ENTRIES = 1_000_000
 _WORK_PER_DRAWN_OBJECT = 80
