@@ -77,6 +77,8 @@ class Weights:
 
 def as_weights(given: Any) -> Weights:
     """Check numbers or booleans: a list, an array, a Series or a dict by id."""
+    if isinstance(given, Weights):
+        return given
     names = list(given) if isinstance(given, Mapping) else index_ids(given)
     array = as_array(list(given.values()) if isinstance(given, Mapping) else given, "sample_weight")
     if array.ndim == 0 or not array.size:

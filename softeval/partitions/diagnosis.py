@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from softeval.arrays import Sparse, column_sums, entry_rows, row_lengths
+from softeval.arrays import Floats, Sparse, column_sums, entry_rows, row_lengths
 from softeval.errors import shown, some
 from softeval.partitions.base import CredalPartition, Partition
 from softeval.partitions.masses import equal_shares
@@ -20,7 +20,7 @@ _SAME_COLUMNS = 0.1
 _NEGLIGIBLE = 1e-6
 
 
-def signs_of_collapse(partition: Partition) -> list[str]:
+def signs_of_collapse(partition: Partition, weights: Floats | None = None) -> list[str]:
     """Say if all objects have the same masses, or two clusters the same memberships.
 
     >>> from softeval import FuzzyPartition
@@ -28,38 +28,39 @@ def signs_of_collapse(partition: Partition) -> list[str]:
     ['every object has about the same membership, 1/2, in every cluster']
     """
     form = partition._form
-    if sign := sign_of_sameness(form):
+    if sign := sign_of_sameness(form, weights):
         return [sign]
     if form.n_objects < 2 or form.is_hard:
         return []
     return [
         f"the clusters {some(form.clusters[cluster] for cluster in group)} coincide"
-        for group in _coinciding(form.memberships_view, partition.n_clusters)
+        for group in _coinciding(form.memberships_view, form.n_real_clusters)
     ]
 
 
-def sign_of_sameness(form: CredalPartition) -> str | None:
+def sign_of_sameness(form: CredalPartition, weights: Floats | None = None) -> str | None:
     """What all objects have in common, if their masses are about the same."""
     if form.n_objects < 2 or (form.is_hard and form.focal.shape[0] > 1):
         return None
     tolerance = _SAME_ROWS / max(2, form.n_clusters)
     # Rows that are near their mean are near each other, so a few rows can rule that out.
     few = form._take(np.linspace(0, form.n_objects - 1, _FEW_ROWS, dtype=np.int64), None)
-    if _rows_are_alike(few.mass, 2 * tolerance) and _rows_are_alike(form.mass, tolerance):
-        return _the_common_row(form, tolerance)
-    return None
+    if not _rows_are_near(few.mass, column_sums(few.mass) / _FEW_ROWS, 2 * tolerance):
+        return None
+    mass = form.mass
+    mean = column_sums(mass) / form.n_objects if weights is None else weights @ mass / weights.sum()
+    return _the_common_row(form, mean, tolerance) if _rows_are_near(mass, mean, tolerance) else None
 
 
-def _rows_are_alike(mass: Sparse, tolerance: float) -> bool:
-    mean = column_sums(mass) / mass.shape[0]
+def _rows_are_near(mass: Sparse, mean: Floats, tolerance: float) -> bool:
     has_zero = np.bincount(mass.indices, minlength=len(mean)) < mass.shape[0]
     if (mean[has_zero] > tolerance).any():
         return False
     return bool((np.abs(mass.data - mean[mass.indices]) <= tolerance).all())
 
 
-def _the_common_row(form: CredalPartition, tolerance: float) -> str:
-    mean, focal, k = column_sums(form.mass) / form.n_objects, form.focal, form.n_clusters
+def _the_common_row(form: CredalPartition, mean: Floats, tolerance: float) -> str:
+    focal, k = form.focal, form.n_clusters
     members = focal[[int(np.argmax(mean))]].indices
     if mean.max() >= 1 - _SAME_ROWS:
         if len(members) == 0:

@@ -37,6 +37,8 @@ def tradeoff(
     *,
     measure: Measure | None = None,
     align: str | None = None,
+    sample_weight: Any = None,
+    ignore_label: Hashable = None,
 ) -> Axes:
     """Draw each candidate's score against its coverage, as `softeval.tradeoff` finds them.
 
@@ -53,20 +55,20 @@ def tradeoff(
         The axes to draw on; by default those of a new figure.
     measure
         A measure of one number; the default is "accuracy".
-    align
-        How objects are matched; see `softeval.align`.
+    align, sample_weight, ignore_label
+        As in `softeval.compare`.
     """
+    ways = {"align": align, "sample_weight": sample_weight, "ignore_label": ignore_label}
     if candidates is None:
         tables = _given_tables(reference)
-        if measure is not None or align is not None:
-            raise InputError("the tables are scored already; give measure and align to tradeoff")
+        for option, value in {"measure": measure, **ways}.items():
+            if value is not None:
+                raise InputError(f"the tables are scored already; give {option} to tradeoff")
     else:
         tables = {}
         for name, candidate in checked_candidates(candidates).items():
             with blaming(shown(name)):
-                tables[name] = tradeoff_table(
-                    reference, candidate, measure or "accuracy", align=align
-                )
+                tables[name] = tradeoff_table(reference, candidate, measure or "accuracy", **ways)
     measures = {table.attrs.get("measure", "value") for table in tables.values()}
     if len(measures) > 1:
         raise InputError(f"the tables hold several measures, {shown(sorted(measures))}; give one")
@@ -90,6 +92,8 @@ def credal_rand(
     *,
     distance: str = "conflict",
     align: str | None = None,
+    sample_weight: Any = None,
+    ignore_label: Hashable = None,
 ) -> Axes:
     """Draw each candidate's `softeval.credal_rand` against its `softeval.nonspecificity`.
 
@@ -104,12 +108,19 @@ def credal_rand(
     distance
         That of `softeval.credal_rand`. The default here is "conflict", which measures consistency:
         ignorance raises it, and so it is the one to weigh against nonspecificity.
-    align
-        How objects are matched; see `softeval.align`.
+    align, sample_weight, ignore_label
+        As in `softeval.compare`.
     """
     check_choice("distance", distance, DISTANCES)
     measure = f"credal_rand:distance={distance}"
-    table = compare(reference, checked_candidates(candidates), ["nonspecificity", measure], align)
+    table = compare(
+        reference,
+        checked_candidates(candidates),
+        ["nonspecificity", measure],
+        align,
+        sample_weight=sample_weight,
+        ignore_label=ignore_label,
+    )
     ax, points = axes(ax), table[["nonspecificity", measure]].to_numpy(dtype=np.float64)
     entries: list[tuple[Hashable, Any]] = [
         (name, ax.plot(*point, **style, zorder=3, gid="point")[0])

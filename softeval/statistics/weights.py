@@ -3,11 +3,23 @@
 import numpy as np
 
 from softeval.arrays import Bools, Floats, Ints, dot, row_lengths
-from softeval.errors import InputError, TooLargeError
+from softeval.errors import InputError, SoftevalError, TooLargeError
 from softeval.partitions.base import CredalPartition
 
 MAX_COPIES = 10_000_000
 MAX_COPIED_MASSES = 100_000_000
+
+
+class WeightsRefusedError(SoftevalError):
+    """The weights are valid, and this one measure cannot take them."""
+
+
+class FractionalWeightsError(WeightsRefusedError, InputError):
+    """The measure is defined on whole objects only."""
+
+
+class TooManyCopiesError(WeightsRefusedError, TooLargeError):
+    """The measure repeats objects by their weights, and there would be too many."""
 
 
 def weighted_sum(values: Floats | Bools, weights: Floats | None) -> float:
@@ -45,7 +57,7 @@ def all_pairs(weights: Floats) -> float:
 def check_whole(weights: Floats | None, measure: str) -> None:
     """Refuse fractions, for a measure that is defined on whole objects only."""
     if weights is not None and len(fractions := weights[weights % 1 > 0]):
-        raise InputError(
+        raise FractionalWeightsError(
             f"{measure} takes only whole weights, which are copies of an object, and one weight is "
             f"{float(fractions[0])!r}; round them, or use a measure that takes fractions, such as "
             "pair_correlation"
@@ -61,7 +73,7 @@ def rows_of_copies(weights: Floats, measure: str, *forms: CredalPartition) -> In
         (n_masses, MAX_COPIED_MASSES, "masses"),
     ):
         if count > limit:
-            raise TooLargeError(
+            raise TooManyCopiesError(
                 f"{measure} repeats each object by its weight, which makes {count:,.0f} {noun}, "
                 f"over the limit of {limit:,}; use smaller weights, or a measure that reads "
                 "weights, such as pair_correlation"

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from softeval.analysis.requests import Measure, examined, one_seed, only_cell, parse_request
+from softeval.analysis.cases import door_for, warn_of_collapse
+from softeval.analysis.requests import Measure, blaming, one_seed, only_cell, parse_request
 from softeval.arrays import Floats, Ints, segment_argmax
 from softeval.errors import InputError, shown
 from softeval.inputs.predictions import applied
-from softeval.measures.door.admission import Door
 from softeval.measures.door.case import Case
 from softeval.partitions.base import CredalPartition
 from softeval.partitions.masses import TIE
@@ -32,6 +33,8 @@ def tradeoff(
     X: Any = None,
     align: str | None = None,
     rng: Any = None,
+    sample_weight: Any = None,
+    ignore_label: Hashable = None,
 ) -> pd.DataFrame:
     """Score the objects of which the candidate is surest, and then more and more of the others.
 
@@ -51,6 +54,9 @@ def tradeoff(
         How objects are matched; see `align`.
     rng
         A seed or a NumPy generator, for a measure that draws.
+    sample_weight, ignore_label
+        A weight for each object, and the reference's label for those to leave out; see `compare`.
+        The coverage is a share of the weight.
 
     Returns
     -------
@@ -74,19 +80,23 @@ def tradeoff(
             f"{shown(request.text)}"
         )
     request.check_inputs(reference, X)
-    reference, _ = applied(reference, X)
+    door = door_for(reference, X, align, sample_weight, ignore_label)
     candidate, X = applied(candidate, X, request.info.needs_data)
-    truth = None if reference is None else examined("the reference", reference)
-    case = Door(truth, align).admit(examined("the candidate", candidate), X)
+    with blaming("the candidate"):
+        partition = door.read(candidate)
+    case = door.admit(partition, X, is_read=True)
+    warn_of_collapse("the reference", case, case.reference)
+    warn_of_collapse("the candidate", case, case.candidate)
     confidence = confidences(case.candidate)
-    levels = _levels(confidence)
+    levels = _levels(confidence, case.weights)
     hard_truth = None if case.reference is None else hardened(case.reference).form()
-    hard, rows = Case(hard_truth, hardened(case.candidate).form(), case.data), []
+    hard, rows = Case(hard_truth, hardened(case.candidate).form(), case.data, case.weights), []
     with tracking("levels", len(levels)) as advance:
         for level in levels:
-            chosen: Ints = np.flatnonzero(confidence >= level)
+            is_sure = confidence >= level
+            chosen: Ints = np.flatnonzero(is_sure)
             score = only_cell("tradeoff", request.cells(hard.take(chosen), seed))
-            rows.append((len(chosen) / len(confidence), value_of(score)))
+            rows.append((float(np.average(is_sure, weights=case.weights)), value_of(score)))
             advance()
     table = pd.DataFrame(rows, columns=["coverage", "value"])
     table.attrs = {"measure": request.text, "level": levels.tolist()}
@@ -105,18 +115,23 @@ def confidences(form: CredalPartition) -> Floats:
     return confidence
 
 
-def level_sizes(confidence: Floats) -> Ints:
-    """The rising numbers of objects at or above each level of confidence, from two on."""
-    falling = np.sort(confidence)[::-1]
-    sizes = np.append(np.flatnonzero(falling[:-1] - falling[1:] > TIE) + 1, len(falling))
-    return sizes[sizes >= 2]
+def level_sizes(confidence: Floats, weights: Floats | None) -> tuple[Ints, Floats]:
+    """The rising number and weight of the objects at or above each level that holds a pair."""
+    order = np.argsort(-confidence)
+    falling = confidence[order]
+    counts = np.append(np.flatnonzero(falling[:-1] - falling[1:] > TIE) + 1, len(falling))
+    held = counts.astype(np.float64) if weights is None else np.cumsum(weights[order])[counts - 1]
+    has_a_pair = (counts >= 2) | (held >= 2)
+    return counts[has_a_pair], held[has_a_pair]
 
 
-def _levels(confidence: Floats) -> Floats:
-    """Falling levels, of which each takes in about as many more objects."""
-    falling, counts = np.sort(confidence)[::-1], level_sizes(confidence)
+def _levels(confidence: Floats, weights: Floats | None) -> Floats:
+    """Falling levels, of which each takes in about as much more weight."""
+    counts, held = level_sizes(confidence, weights)
     if len(counts) > _MOST_LEVELS:
-        wanted = np.arange(1, _MOST_LEVELS + 1) * len(falling) // _MOST_LEVELS
-        counts = np.unique(counts[np.searchsorted(counts, wanted)])
-    levels: Floats = falling[counts - 1]
+        wanted = np.arange(1, _MOST_LEVELS) * held[-1] / _MOST_LEVELS
+        wanted = wanted * (1 - TIE) if (held % 1).any() else np.floor(wanted)
+        # The last level holds every object, however light the least sure ones are.
+        counts = np.union1d(counts[np.searchsorted(held, wanted)], counts[-1:])
+    levels: Floats = np.sort(confidence)[::-1][counts - 1]
     return levels

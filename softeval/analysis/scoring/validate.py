@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from softeval.analysis.requests import Measure
@@ -22,6 +22,8 @@ def validate(
     *,
     estimate: bool | float = False,
     chance: bool | int = False,
+    sample_weight: Any = None,
+    ignore_label: Hashable = None,
 ) -> pd.DataFrame:
     """Score clusterings by how well they fit the data: a table like that of `compare`.
 
@@ -38,6 +40,11 @@ def validate(
         ``xie_beni``, ``modified_partition_coefficient`` and ``coverage``.
     align, rng, estimate, chance
         As in `compare`. Chance shuffles the candidate against X.
+    sample_weight
+        As in `compare`, but in the order of X.
+    ignore_label
+        Each candidate's own label for the objects to leave out, such as -1 for noise. So all must
+        be hard, and the scores of one that keeps under half of the objects are unsound.
 
     Examples
     --------
@@ -47,4 +54,6 @@ def validate(
     """
     if X is None:
         raise InputError("X must be the data, a row of numbers for each object, not None")
-    return score_candidates(None, candidates, measures, align, rng, estimate, chance, X).table()
+    return score_candidates(
+        None, candidates, measures, align, rng, estimate, chance, X, sample_weight, ignore_label
+    ).table()

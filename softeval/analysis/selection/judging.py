@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from softeval.analysis.cases import coverage_of
 from softeval.analysis.requests import Cells, Measure, Precision, Request, parse_request
 from softeval.analysis.selection.fitting import Fit, Troubles, one_thread, watched
 from softeval.analysis.selection.preference import collapse_of
 from softeval.analysis.selection.same_data import footprint
-from softeval.analysis.selection.soundness import unsound_cells
+from softeval.analysis.selection.soundness import Soundness
 from softeval.analysis.selection.stability import CONFIDENCE, Subsets, stability
 from softeval.analysis.selection.trials import SEEDS, Trial
 from softeval.arrays import Floats
@@ -20,8 +21,6 @@ from softeval.inputs.data import as_data, is_precomputed
 from softeval.inputs.objects.models import count_rows, ids_of_rows
 from softeval.inputs.objects.pipelines import sees_pairs
 from softeval.measures.door.admission import Door
-from softeval.measures.door.case import Case
-from softeval.measures.orthopartition.rough_rand import coverage
 from softeval.measures.sharing import sharing
 from softeval.options import check_options, parse_options
 from softeval.partitions.base import HardPartition, Partition
@@ -52,9 +51,11 @@ class Verdict:
                 message if message.startswith(measure) else f"{measure}: {message}"
             )
 
-    def enter(self, request: Request, cells: Cells, case: Case, name: str | None = None) -> None:
+    def enter(
+        self, request: Request, cells: Cells, rule: Soundness, name: str | None = None
+    ) -> None:
         """Add a measure's scores, or its only one under another name."""
-        unsound = unsound_cells(request, cells, case.candidate, case.reference)
+        unsound = rule.reasons(request, cells)
         for own, cell in cells.items():
             self.cells[column := name or own] = cell
             if request.info.greater_is_better is not None:
@@ -65,8 +66,8 @@ class Verdict:
                 self.unsound[column] = unsound[own]
                 if self.status == "ok":  # or else the collapse has said it
                     self.messages.append(f"{column}: it cannot win, since {unsound[own]}")
-        if request.is_on_lower_region:
-            self.cells.setdefault("coverage", coverage(case.candidate))
+        if request.is_on_lower_region and "coverage" not in self.cells:
+            self.cells["coverage"] = coverage_of(rule.case)
 
     def may_win(self, column: str) -> bool:
         return self.status == "ok" and column in self.contests and column not in self.unsound
@@ -122,15 +123,16 @@ class Judge:
         verdict.footprint = None if data is None else footprint(data.values)
         with held_warnings():  # those of the stand-in, again
             case = Door(self._reference, self._align).admit(fit.partition, data)
+        rule = Soundness(case)
         for text, criterion in self._criteria.items():
             with watched(self._seed % SEEDS) as troubles:
                 if isinstance(criterion, Subsets):
                     found = criterion.stability(trial, fit.partition, self._seed)
                     ends = {"low": found.low, "high": found.high, "confidence": CONFIDENCE}
                     cell = Estimate(value=found.value, **ends)
-                    verdict.enter(criterion.request, {criterion.request.text: cell}, case, text)
+                    verdict.enter(criterion.request, {criterion.request.text: cell}, rule, text)
                 else:
-                    verdict.enter(criterion, criterion.cells(case, self._seed), case)
+                    verdict.enter(criterion, criterion.cells(case, self._seed), rule)
             verdict.note(troubles, text)
 
 

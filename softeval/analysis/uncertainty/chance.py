@@ -1,7 +1,7 @@
 """What a measure gives when the objects are shuffled."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, permutations
 from typing import Any
@@ -19,7 +19,7 @@ from softeval.analysis.requests import (
 from softeval.analysis.uncertainty.resampling import repeated
 from softeval.arrays import Floats, Ints
 from softeval.compute.drawing import own_generator
-from softeval.errors import check_count
+from softeval.errors import InputError, check_count
 from softeval.inputs.predictions import applied
 from softeval.measures.door.admission import Door
 from softeval.measures.door.case import Case
@@ -69,6 +69,8 @@ def chance(
     n_shuffles: int = SHUFFLES,
     align: str | None = None,
     X: Any = None,
+    sample_weight: Any = None,
+    ignore_label: Hashable = None,
     **options: Any,
 ) -> Chance:
     """Find the score expected when the objects are shuffled, and a p-value.
@@ -90,6 +92,11 @@ def chance(
         How objects are matched; see `align`.
     X
         The data, for a measure that needs them. The candidate is shuffled against them.
+    sample_weight, ignore_label
+        A weight for each object, and the reference's label for those to leave out; see `compare`.
+        Weights stay with the reference and X, and ignored objects take no part. An object is
+        shuffled as one, whatever its weight. If whole weights count objects that were observed
+        one by one, repeat the rows instead, which gives a sharper test.
     **options
         More options of the measure.
 
@@ -108,7 +115,7 @@ def chance(
     n_shuffles = check_count("n_shuffles", n_shuffles, FEWEST_SHUFFLES)
     reference, _ = applied(reference, X)
     candidate, X = applied(candidate, X, request.info.needs_data)
-    case = Door(reference, align).admit(candidate, X)
+    case = Door(reference, align, sample_weight, ignore_label).admit(candidate, X)
     cells = request.cells(case, seed)
     only_cell("chance", cells)
     return chances([(request, cells)], case, seed, n_shuffles).popitem()[1]
@@ -130,7 +137,8 @@ def chances(
     """For each cell that the requests gave. All see the same shuffles."""
     if not scored:
         return {}
-    n = case.candidate.n_objects
+    if (n := case.candidate.n_objects) < 2:
+        raise InputError("only 1 object counts, and a shuffle needs two")
     is_every_order = n < 20 and math.factorial(n) <= n_shuffles + 1
     orders: Iterable[Ints]
     if is_every_order:
@@ -143,7 +151,9 @@ def chances(
     def score(order: Ints) -> Iterator[float]:
         shuffled = case.shuffled(order)
         for request, cells in scored:
-            found = request.cells(shuffled, seed) if request.info.n_inputs == 2 else cells
+            # A measure of the candidate alone sees a shuffle only through the weights.
+            is_moved = request.info.n_inputs == 2 or case.weights is not None
+            found = request.cells(shuffled, seed) if is_moved else cells
             yield from (value_of(found[column]) for column in cells)
 
     columns = iter(repeated(score, orders, n_shuffles, "shuffles").T)

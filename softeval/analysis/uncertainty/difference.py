@@ -6,22 +6,23 @@ varies about the truth, and the shift of that mean shows the measure's bias.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 import numpy as np
 
+from softeval.analysis.cases import door_for
 from softeval.analysis.requests import Measure, blaming, one_seed, only_cell, request_and_data
 from softeval.analysis.selection.same_data import NOT_COMPARABLE, are_same, footprint
-from softeval.analysis.uncertainty.margins import margins
+from softeval.analysis.uncertainty.margins import effective_size, margins
 from softeval.analysis.uncertainty.resampling import repeated
 from softeval.arrays import Floats, Ints
 from softeval.compute.drawing import own_generator
 from softeval.errors import InputError, check_count, check_share, held_warnings, warn
-from softeval.inputs.conversion import as_partition
+from softeval.inputs.alignment import matched_forms, matching_rows
 from softeval.inputs.data import as_data
 from softeval.inputs.predictions import applied
-from softeval.measures.door.admission import Door, checked_data
+from softeval.measures.door.admission import Door
 from softeval.measures.door.case import Case
 from softeval.results import Estimate, as_estimate, value_of
 
@@ -40,6 +41,8 @@ def difference(
     n_resamples: int = 200,
     align: str | None = None,
     X: Any = None,
+    sample_weight: Any = None,
+    ignore_label: Hashable = None,
     **options: Any,
 ) -> Estimate:
     """Estimate the first candidate's score less the second's, with a confidence interval.
@@ -65,6 +68,11 @@ def difference(
         How objects are matched; see `align`. With "common", those that all three have are kept.
     X
         The data, for a measure that needs them.
+    sample_weight, ignore_label
+        A weight for each object, and the reference's label for those to leave out; see `compare`.
+        An object is one draw from the population, and takes its weight into every half. If whole
+        weights count objects that were drawn one by one, repeat the rows instead, which gives a
+        narrower interval. Where a few objects hold most of the weight, it is trivial.
     **options
         More options of the measure.
 
@@ -83,7 +91,13 @@ def difference(
     if request.info.greater_is_better is None:
         raise InputError(f"{request.info.name} ranks nothing, so a gap in it has no interval")
     request.check_inputs(reference, X)
-    cases = _aligned(reference, first, second, X, request.info.needs_data, align)
+    if reference is None and ignore_label is not None:
+        raise InputError(
+            "without a reference, ignore_label= would leave out other objects for each candidate; "
+            "give a mask as sample_weight"
+        )
+    door = door_for(reference, X, align, sample_weight, ignore_label)
+    cases = _cases(door, first, second, X, request.info.needs_data)
     n = cases[0].candidate.n_objects
     if n < _FEWEST_OBJECTS:
         raise InputError(f"there are {n} objects, and resampling needs {_FEWEST_OBJECTS} at least")
@@ -104,12 +118,12 @@ def difference(
     widest, seen = most - least, np.append(wholes, halves)
     # The range is that of the default options, and others can leave it.
     is_in_range = not ((seen < least) | (seen > most)).any()
-    if trouble := _trouble(wholes, halves, widest):
+    if trouble := _trouble(cases[0], wholes, halves, widest):
         warn(f"{request.info.name} {trouble}, so the interval is trivial")
         reach = widest if is_in_range else math.inf
         return Estimate(value=gap, low=-reach, high=reach, confidence=confidence)
     candidates = cases[0].candidate, cases[1].candidate
-    below, above = margins(candidates, wholes, halves, widest, confidence)
+    below, above = margins(candidates, cases[0].weights, wholes, halves, widest, confidence)
     # Where the scores are estimates themselves, their own bounds come on top.
     low, high = one.low - other.high - below, one.high - other.low + above
     if is_in_range:
@@ -124,7 +138,9 @@ def _halves(n: int, n_splits: int, seed: int) -> Iterator[Ints]:
         yield from np.sort(generator.permutation(n)[: n // 2 * 2].reshape(2, -1))
 
 
-def _trouble(wholes: Floats, halves: Floats, widest: float) -> str | None:
+def _trouble(case: Case, wholes: Floats, halves: Floats, widest: float) -> str | None:
+    if (size := effective_size(case.candidate.n_objects, case.weights)) < _FEWEST_OBJECTS:
+        return f"rests on weights so uneven that they are worth {size:.1f} objects"
     if not (np.isfinite(wholes).all() and np.isfinite(halves).all()):
         return "is undefined or infinite on some halves of the objects"
     is_halved = np.abs(halves.mean(axis=0) - wholes / 2) < 0.1 * np.abs(wholes)
@@ -133,33 +149,43 @@ def _trouble(wholes: Floats, halves: Floats, widest: float) -> str | None:
     return None
 
 
-def _aligned(
-    reference: Any, first: Any, second: Any, X: Any, needs_data: bool, by: str | None
-) -> list[Case]:
+def _cases(door: Door, first: Any, second: Any, X: Any, needs_data: bool) -> list[Case]:
     """A case for each candidate, with the same objects in the same order."""
-    with blaming("the reference"):
-        truth = None if reference is None else as_partition(applied(reference, X)[0])
-    with blaming("the first candidate"):
-        first, first_data = applied(first, X, needs_data)
-        first = as_partition(first)
-    with blaming("the second candidate"):
-        second, second_data = applied(second, X, needs_data)
-        second = as_partition(second)
-    if first_data is second_data:
-        first_data = second_data = checked_data(first_data, [first, second], by)
-    elif needs_data and not are_same(
-        footprint(as_data(x).values) for x in (first_data, second_data)
-    ):
+    names, partitions, seen = ("the first candidate", "the second candidate"), [], []
+    for name, candidate in zip(names, (first, second), strict=True):
+        with blaming(name):
+            candidate, data = applied(candidate, X, needs_data)
+            partitions.append(door.read(candidate))
+            seen.append(data)
+    if seen[0] is seen[1]:
+        seen = [door.shared_data(seen[0], partitions)] * 2
+    elif needs_data and not are_same(footprint(as_data(x).values) for x in seen):
         raise InputError(f"an index cannot compare the candidates, since {NOT_COMPARABLE}")
-    with blaming("the first candidate"):
-        one = Door(truth, by).admit(first, first_data)
-    if truth is None or by == "common":
-        # Without a reference, the first candidate sets the order.
-        frame = one.candidate if one.reference is None else one.reference
-        truth = first if truth is None and by != "common" else frame
-    with blaming("the second candidate"):
-        other = Door(truth, by).admit(second, second_data)
-    if other.candidate.n_objects < one.candidate.n_objects:
-        with held_warnings():  # the objects that this drops were named just now
-            one = Door(other.reference, by).admit(one.candidate, one.data)
-    return [case.take(None) for case in (one, other)]
+    cases = []
+    for name, partition, data in zip(names, partitions, seen, strict=True):
+        with blaming(name):
+            cases.append(door.admit(partition, data, is_read=True))
+    if door.reference is None:
+        with blaming(names[1]):  # it must match the first, as it would a reference
+            matched_forms(partitions[0], partitions[1], door.align)
+    return _side_by_side(
+        cases, by_id=door.align == "common" or (door.reference is None and door.align != "position")
+    )
+
+
+def _side_by_side(cases: list[Case], by_id: bool) -> list[Case]:
+    """The objects that both cases have, in the order of the first."""
+    one, other = (case.candidate._checked_ids for case in cases)
+    rows: tuple[Ints | None, Ints | None] = None, None
+    if by_id and one is not None and other is not None:
+        with held_warnings():  # the objects that this drops were named already
+            rows = matching_rows({"the first candidate": one, "the second": other}, drop=True)
+    first, second = (case.take(own) for case, own in zip(cases, rows, strict=True))
+    weights = [
+        np.ones(c.candidate.n_objects) if c.weights is None else c.weights for c in (first, second)
+    ]
+    if not np.array_equal(*weights):
+        raise InputError(
+            "the weights reach the two candidates in different orders; give both candidates ids"
+        )
+    return [first, second]

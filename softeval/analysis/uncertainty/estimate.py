@@ -1,5 +1,6 @@
 """A measure from a sample."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
@@ -20,6 +21,8 @@ def estimate(
     confidence: float = 0.95,
     align: str | None = None,
     X: Any = None,
+    sample_weight: Any = None,
+    ignore_label: Hashable = None,
     **options: Any,
 ) -> Estimate:
     """Estimate a measure over pairs from a sample of them, at a cost that does not grow as n².
@@ -45,6 +48,8 @@ def estimate(
         How objects are matched; see `align`.
     X
         The data, for a measure that needs them.
+    sample_weight, ignore_label
+        A weight for each object, and the reference's label for those to leave out; see `compare`.
     **options
         More options of the measure, such as a function for ``metric``.
 
@@ -63,7 +68,7 @@ def estimate(
     if request.info.sampler is None and request.takes("confidence"):
         request = replace(request, options={"confidence": confidence, **request.options})
     cells = replace(request, precision=precision).cells(
-        Door(reference, align).admit(candidate, X), one_seed(rng)
+        Door(reference, align, sample_weight, ignore_label).admit(candidate, X), one_seed(rng)
     )
     found = as_estimate(only_cell("estimate", cells))
     reached = max(found.high - found.value, found.value - found.low)

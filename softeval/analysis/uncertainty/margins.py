@@ -22,6 +22,7 @@ _ROUNDING = 1e-9
 
 def margins(
     candidates: tuple[CredalPartition, CredalPartition],
+    weights: Floats | None,
     wholes: Floats,
     halves: Floats,
     widest: float,
@@ -32,19 +33,29 @@ def margins(
 
     n, n_splits = candidates[0].n_objects, len(halves) // 2
     error = np.subtract(*halves.T).std() * math.sqrt((n // 2) / (n - n // 2))
-    margin = stdtrit(1 / (1 / n_splits + 1 / (n - 1)), (1 + confidence) / 2) * error
+    # The error is a sum of squares, in which an object counts by the square of its weight.
+    size, of_squares = (effective_size(n, None if weights is None else weights**p) for p in (1, 2))
+    freedom = 1 / (1 / n_splits + 1 / max(of_squares - 1, 1))
+    margin = stdtrit(freedom, (1 + confidence) / 2) * error
     shifts, apart = halves.mean(axis=0) - wholes, _largest_disagreement(*candidates)
     margin += _SHIFT_ERROR * apart * np.abs(shifts).sum()
     # No resample shows the objects that were not drawn. So large a share of the population can
     # go unseen, and the candidates may disagree there as much as they do anywhere.
-    unseen = 1 - (1 - confidence) ** (1 / n)
+    unseen = 1 - (1 - confidence) ** (1 / size)
     scale = widest if math.isfinite(widest) else np.abs(wholes).max() or 1.0
     margin = max(margin, unseen * apart * scale)
-    shares = np.array([np.count_nonzero(column_sums(c.memberships_view)) / n for c in candidates])
+    shares = (
+        np.array([np.count_nonzero(column_sums(c.memberships_view)) for c in candidates]) / size
+    )
     slow = _BIAS_PER_SHIFT * shifts
     slower = slow + _MORE_PER_CLUSTER_SHARE * np.minimum(shares, 1) * shifts
     biases = 0.0, slow[0] - slow[1], slower[0] - slower[1]
     return Bounds(float(margin + max(biases)), float(margin - min(biases)))
+
+
+def effective_size(n_objects: int, weights: Floats | None) -> float:
+    """How many objects of equal weight give a mean that is as precise (Kish's formula)."""
+    return n_objects if weights is None else float(weights.sum() ** 2 / (weights**2).sum())
 
 
 def _largest_disagreement(first: CredalPartition, second: CredalPartition) -> float:

@@ -41,14 +41,32 @@ class Door:
         self.reference = None if reference is None else self._labelled(reference, "the reference")
 
     def read(self, candidate: Any) -> Partition:
-        """Convert a candidate. `admit` does so too, for a caller that needs only the case."""
+        """Convert a candidate, for a caller that needs more than the case. See ``is_read``."""
         if self.reference is None:
             return self._labelled(candidate, "the partition")
         return candidate if isinstance(candidate, Partition) else as_partition(candidate)
 
-    def admit(self, candidate: Any, X: Any = None) -> Case:
+    def shared_data(self, X: Any, candidates: Iterable[Partition]) -> Data | None:
+        """X, checked once for several candidates. What has no ids cannot be in each one's order."""
+        data = None if X is None else as_data(X)
+        if data is not None:
+            unnamed, advice = "X" if data.ids is None else None, _GIVE_IDS
+        else:
+            weights = self._weights if self.reference is None else None
+            unnamed = "sample_weight" if weights is not None and weights.ids is None else None
+            advice = "give it as a dict or a Series by id"
+        if unnamed and self.align != "position":
+            named = [p._checked_ids for p in candidates if p._checked_ids is not None]
+            if any(_moves(named[0], ids) is not None for ids in named[1:]):
+                raise InputError(
+                    f"{unnamed} has no ids, and the candidates do not list the same objects in the "
+                    f"same order; {advice}"
+                )
+        return data
+
+    def admit(self, candidate: Any, X: Any = None, *, is_read: bool = False) -> Case:
         """The case that measures score. It is an error if too few objects count."""
-        case = self.admit_few(candidate, X)
+        case = self._case(candidate if is_read else self.read(candidate), X)
         if case is not None and (case.reference is None or case.has_a_pair):
             return case
         if case is not None and case.places is None:
@@ -63,18 +81,22 @@ class Door:
 
     def admit_few(self, candidate: Any, X: Any = None) -> Case | None:
         """`admit` for a batch, which may hold one object that counts, or none."""
-        partition, data = self.read(candidate), None if X is None else as_data(X)
+        return self._case(self.read(candidate), X)
+
+    def _case(self, partition: Partition, X: Any) -> Case | None:
+        data = None if X is None else as_data(X)
         case = _aligned(self.reference, partition, data, self.align)
         if self._weights is None and self._label is None:
             return case
-        weights = self._weights_for(case, partition, data)
+        weights = given = self._weights_for(case, partition, data)
         if self._label is not None:
             labelled = case.candidate if case.reference is None else case.reference
             weights = np.where(has_label(labelled, self._label), 0.0, weights)
         if not weights.any():
             return None
         if not weights.all():
-            case = _at(case, np.flatnonzero(weights))
+            ignored_share = float(1 - weights.sum() / given.sum())
+            case = replace(_at(case, np.flatnonzero(weights)), ignored_share=ignored_share)
             weights = weights[case.places]
         if self._label is not None and case.reference is not None:
             case = replace(case, reference=without_class(case.reference, self._label))
@@ -117,7 +139,9 @@ def _at(case: Case, rows: Ints) -> Case:
     ]
     assert forms[1] is not None
     data = None if case.data is None else case.data.take(rows, forms[1]._checked_ids)
-    return Case(forms[0], forms[1], data, places=rows)
+    return Case(
+        forms[0], forms[1], data, places=rows, n_left_out=case.candidate.n_objects - len(rows)
+    )
 
 
 def _aligned(
@@ -150,19 +174,6 @@ def _aligned(
     if reference is not None and reference.n_objects == len(data):
         data = data.beside(reference)
     return Case(truth, form, data)
-
-
-def checked_data(X: Any, candidates: Iterable[Partition], by: str | None) -> Data | None:
-    """X, checked once for several candidates. Without ids it cannot be in the order of each."""
-    data = None if X is None else as_data(X)
-    if data is not None and data.ids is None and by != "position":
-        named = [p._checked_ids for p in candidates if p._checked_ids is not None]
-        if any(_moves(named[0], ids) is not None for ids in named[1:]):
-            raise InputError(
-                "X has no ids, and the candidates do not list the same objects in the same order; "
-                + _GIVE_IDS
-            )
-    return data
 
 
 def _moves(before: Ids | None, after: Ids | None) -> Ints | None:

@@ -23,6 +23,9 @@ class Case:
     weights: Floats | None = None
     # Where the objects stood after alignment, if the door then left some out.
     places: Ints | None = None
+    n_left_out: int = 0
+    # Of the weight of all aligned objects, the share that has the label to ignore.
+    ignored_share: float = 0.0
     _regions: dict[str, "Case | None"] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property

@@ -19,6 +19,7 @@ from softeval.results import Estimate, as_estimate
 UNGRADED_KINDS = ("hard", "rough", "three_way")
 # The curve is scored at the coverage of every run, and at these for its figure.
 DRAWN_COVERAGES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 1.0)
+_DIGITS = 12
 
 
 def curve(request: Request, case: Case, seed: int, coverages: Iterable[float]) -> Cells:
@@ -28,7 +29,7 @@ def curve(request: Request, case: Case, seed: int, coverages: Iterable[float]) -
     straight line, and below the first it is flat.
     """
     confidence = confidences(case.candidate)
-    order, sizes = np.argsort(-confidence), level_sizes(confidence)
+    order, (sizes, held) = np.argsort(-confidence), level_sizes(confidence, case.weights)
     hard = hardened(case.candidate).form()
     labels = hard.sets_view.indices
 
@@ -41,8 +42,11 @@ def curve(request: Request, case: Case, seed: int, coverages: Iterable[float]) -
             return request.cells(replace(case, candidate=kept), seed)
 
     points: Cells = {}
+    are_whole = case.weights is None or not (case.weights % 1).any()
     for coverage in coverages:
-        level = float(np.interp(round(coverage * len(labels)), sizes, np.arange(len(sizes))))
+        weight = round(coverage * held[-1]) if are_whole else coverage * held[-1]
+        # Rounded, so that the coverage of a level is not taken for a point just beside it.
+        level = round(float(np.interp(weight, held, np.arange(len(sizes)))), _DIGITS)
         below, above = (scored(int(sizes[end(level)])) for end in (math.floor, math.ceil))
         for column in below:
             points[point_key(column, coverage)] = _between(below[column], above[column], level % 1)

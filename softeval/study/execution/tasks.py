@@ -16,7 +16,7 @@ import numpy as np
 import softeval
 from softeval.analysis.requests import Request, examined
 from softeval.analysis.selection.fitting import fitted, one_thread, watched
-from softeval.analysis.selection.soundness import unsound_cells
+from softeval.analysis.selection.soundness import Soundness
 from softeval.arrays import Floats
 from softeval.errors import InputError, held_warnings
 from softeval.inputs.conversion import as_partition
@@ -161,7 +161,7 @@ class Scoring:
                 outcome.result = curve(self.request, case, self.seed, self.coverages)
             else:
                 cells = outcome.result = self.request.cells(case, self.seed)
-                outcome.unsound = unsound_cells(self.request, cells, candidate, case.reference)
+                outcome.unsound = Soundness(case).reasons(self.request, cells)
         return outcome
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from softeval.analysis.requests import Request, parse_request
 from softeval.analysis.selection.soundness import flaw_of
 from softeval.errors import InputError
+from softeval.measures.door.case import Case
 from softeval.progress import LongJobWarning
 from softeval.study.spec.manifest import Record, dataset_named
 from softeval.study.spec.measures import claims_of
@@ -66,8 +67,9 @@ def flaws(run: Record, measures: list[Record], manifest: Record, store: Store) -
     partition = store.partition(run["fit"])
     if next(a["harden"] for a in manifest["algorithms"] if a["name"] == run["algorithm"]):
         partition = partition.harden(ties="first")
+    case = Case(None, partition._form)
     n_classes = dataset_named(run["dataset"], manifest)["n_classes"] or 0
     return [
-        None if measure["wins_contests"] else flaw_of(partition, measure["region"], n_classes)
+        None if measure["wins_contests"] else flaw_of(case, measure["region"], n_classes)
         for measure in measures
     ]

@@ -5,7 +5,8 @@ import pytest
 
 import softeval as se
 from softeval.analysis.requests import parse_request
-from softeval.analysis.selection.soundness import why_unsound
+from softeval.analysis.selection.soundness import Soundness
+from softeval.measures.door.case import Case
 
 N = 60
 CLASSES = np.arange(N) % 3
@@ -18,6 +19,12 @@ def labels(k, n=N):
     return se.HardPartition(np.arange(n) % k)
 
 
+def why_unsound(request, score, candidate, n_classes=0):
+    reference = labels(n_classes, len(candidate)).to_credal() if n_classes else None
+    rule = Soundness(Case(reference, candidate.to_credal()))
+    return rule.reasons(request, {request.text: score}).get(request.text)
+
+
 def with_core(size, k=3):
     upper = np.eye(k)[np.arange(N) % k]
     upper[size:] = 1
@@ -27,8 +34,6 @@ def with_core(size, k=3):
 @pytest.mark.parametrize(
     ("measure", "candidate", "n_classes", "reason"),
     [
-        ("rand_index", None, 3, "the fit failed"),
-        ("pair_correlation", None, 3, "the fit failed"),
         ("rand_index", labels(3), 3, None),
         ("rand_index", IGNORANCE, 3, "total ignorance"),
         ("rand_index:region=upper", IGNORANCE, 3, "total ignorance"),
