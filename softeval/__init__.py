@@ -5,6 +5,7 @@ from types import ModuleType
 
 from softeval.analysis.consensus.consensus import Consensus, Mode, consensus
 from softeval.analysis.consensus.relabel import relabel
+from softeval.analysis.scoring.accumulator import Accumulator
 from softeval.analysis.scoring.calibration import Calibration, calibration
 from softeval.analysis.scoring.compare import compare
 from softeval.analysis.scoring.explain import Explanation, explain
@@ -87,6 +88,7 @@ from softeval.statistics.pair import AlignedPair
 __version__ = "0.4.0"
 
 __all__ = [
+    "Accumulator",
     "AlignedPair",
     "BCubed",
     "Bounds",

@@ -37,6 +37,7 @@ class MeasureInfo:
     region: str | None = None
     needs_data: bool = False
     takes_pair: bool = False
+    is_mean: bool = False
     reads_weights: bool = False
     # From an admitted case, what the estimate must reach, and the options.
     sampler: Callable[..., Any] | None = None

@@ -107,7 +107,10 @@ class Request:
     def cells(self, case: Case, seed: int) -> Cells:
         """The result's parts by column."""
         self.check_inputs(case.reference, case.data)
-        parts = self._estimated(case, seed) or self._called(case, seed)
+        return self.named(self._estimated(case, seed) or self._called(case, seed))
+
+    def named(self, parts: Cells) -> Cells:
+        """The parts that are asked for, under the names of their columns."""
         if self.part is None:
             return {f"{self.text}.{name}" if name else self.text: v for name, v in parts.items()}
         if self.part not in parts:

@@ -14,15 +14,15 @@ from softeval.partitions.base import CredalPartition, Partition
 from softeval.partitions.checks.names import is_hashable, is_missing, plain
 from softeval.partitions.ids import name_key
 
-_OUTLIER = "-1"
+OUTLIER = "-1"
 
 
 def options_to_keep(label: Hashable) -> dict[str, Any]:
     """The options with which `as_partition` and `read` take this label for an ordinary class."""
-    key = _key_of(label)
+    key = label_key(label)
     if key == GAP_LABEL:
         return {"missing": "apart"}
-    if key == _OUTLIER:
+    if key == OUTLIER:
         return {"outlier_label": None}
     return {"missing": "label"} if gap_marks([key, "0"]) else {}
 
@@ -32,7 +32,7 @@ def read_with_label(obj: Any, label: Hashable, owner: str) -> Partition:
 
     The label may well be absent, as void pixels are from many images.
     """
-    key, is_converted = _key_of(label), isinstance(obj, Partition)
+    key, is_converted = label_key(label), isinstance(obj, Partition)
     partition: Partition = obj if is_converted else as_partition(obj, **options_to_keep(label))
     if not partition._form.is_hard:
         raise InputError(
@@ -47,7 +47,7 @@ def read_with_label(obj: Any, label: Hashable, owner: str) -> Partition:
             f"no label is {shown(label)}, but one is {shown(twins[0])}; use "
             f"ignore_label={shown(twins[0])}, or leave it out if that is a class"
         )
-    if is_converted and key != _OUTLIER and partition._form.outlier_mass.any():
+    if is_converted and key != OUTLIER and partition._form.outlier_mass.any():
         raise InputError(
             f"{owner} has no label {shown(label)}, but has outliers, whose label it does not keep; "
             "use ignore_label=-1 to leave those out"
@@ -58,7 +58,7 @@ def read_with_label(obj: Any, label: Hashable, owner: str) -> Partition:
 def has_label(form: CredalPartition, label: Hashable) -> Bools:
     """Which objects of a hard form have the label. Unless a class is named -1, outliers are."""
     is_named = _is_named(form, label)
-    if _key_of(label) == _OUTLIER and not is_named.any():
+    if label_key(label) == OUTLIER and not is_named.any():
         return form.outlier_mass > 0
     return np.asarray(form.mass @ (form.focal @ is_named.astype(np.float64)) > 0)
 
@@ -73,11 +73,11 @@ def without_class(form: CredalPartition, label: Hashable) -> CredalPartition:
 
 
 def _is_named(form: CredalPartition, label: Hashable) -> Bools:
-    key = _key_of(label)
+    key = label_key(label)
     return np.array([name_key(name) == key for name in form.clusters], dtype=bool)
 
 
-def _key_of(label: Hashable) -> str:
+def label_key(label: Hashable) -> str:
     """Labels are matched as text, since the command line cannot tell 255 from "255"."""
     if not is_hashable(label):
         raise InputError(

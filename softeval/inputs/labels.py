@@ -6,6 +6,7 @@ Each check takes the one reading that fits, or raises an error with the option f
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Hashable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,18 +35,18 @@ def checked_labels(
     partition: HardPartition, choices: Choices, finds_outliers: bool, may_be_ours: bool
 ) -> HardPartition:
     """Refuse labels that are in doubt. With ``finds_outliers``, -1 may mark outliers."""
-    names = partition.clusters
-
-    def row_of(label: Hashable) -> int:
-        return int(np.argmax(partition.labels == names.index(label)))
-
+    names, row_of = partition.clusters, partial(first_row, partition)
     if choices.ignore_case is None:
         refuse_twins(names, choices.outlier_label)
     if choices.missing == "error":
         refuse_gap_marks(names, row_of, partition._checked_ids)
     if not finds_outliers:
         return partition
-    return _as_outliers(partition, outlier_labels(names, row_of, may_be_ours))
+    return as_outliers(partition, outlier_labels(names, row_of, may_be_ours))
+
+
+def first_row(partition: HardPartition, label: Hashable) -> int:
+    return int(np.argmax(partition.labels == partition.clusters.index(label)))
 
 
 def spelling_key(label: str | bytes | int) -> str:
@@ -129,7 +130,7 @@ def outlier_labels(
     return found if starts_at_0 else []
 
 
-def _as_outliers(partition: HardPartition, labels: Collection[Hashable]) -> HardPartition:
+def as_outliers(partition: HardPartition, labels: Collection[Hashable]) -> HardPartition:
     """A partition without outliers, with these of its clusters turned into them."""
     if not labels:
         return partition

@@ -49,6 +49,8 @@ def without_gaps(draft: Draft, choices: Choices) -> tuple[Draft, Bools]:
     if marks := _marks_in(draft, choices):
         gaps |= _rows_with_labels(draft, marks)
         draft = without_columns(draft, marks) if draft.has_labelled_columns else draft
+    if gaps.all() and choices.missing == "apart" and draft.data.size == len(gaps):
+        return draft._replace(data=np.full(len(gaps), GAP_LABEL)), gaps  # a batch may be all void
     if gaps.all():
         raise InputError("every object has a missing value, so there are no clusters to be in")
     rows = np.where(gaps, np.argmin(gaps), np.arange(len(gaps)))

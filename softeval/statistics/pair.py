@@ -72,7 +72,7 @@ class AlignedPair:
         return self.size.n_pairs
 
     def summed(
-        self, of: Callable[Concatenate["AlignedPair", P], T], *args: P.args, **options: P.kwargs
+        self, of: Callable[Concatenate["AlignedPair", P], T], /, *args: P.args, **options: P.kwargs
     ) -> T:
         """Return `statistic` for a sum over the objects, which an `Accumulator` can add up.
 
@@ -83,7 +83,7 @@ class AlignedPair:
         return self.statistic(of, *args, **options)
 
     def statistic(
-        self, of: Callable[Concatenate["AlignedPair", P], T], *args: P.args, **options: P.kwargs
+        self, of: Callable[Concatenate["AlignedPair", P], T], /, *args: P.args, **options: P.kwargs
     ) -> T:
         """Return ``of(pair, ...)``, computed once for this pair. Do not change the result."""
         if not all(isinstance(value, Hashable) for value in (*args, *options.values())):

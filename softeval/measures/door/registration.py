@@ -28,6 +28,7 @@ class Record(TypedDict, total=False):
     covered_only: bool
     needs_data: bool
     takes_pair: bool
+    is_mean: bool
     sampler: Callable[..., Any] | None
 
 
@@ -55,6 +56,7 @@ def register_measure(
     covered_only: bool = False,
     needs_data: bool = False,
     takes_pair: bool = False,
+    is_mean: bool = False,
     sampler: Callable[..., Any] | None = None,
 ) -> Any:
     """Register a function of two aligned credal forms as the measure ``name``.
@@ -100,7 +102,11 @@ def register_measure(
         "precomputed", they are square, and their columns follow the objects too.
     takes_pair
         True for a function of one `AlignedPair` in place of the two forms. It must heed the pair's
-        weights, and can share statistics with other measures.
+        weights, and can share statistics with other measures. An `Accumulator` takes it if it reads
+        only the pair's sums: ``table``, ``total_weight``, ``n_pairs`` and ``summed``.
+    is_mean
+        True for a function of one partition and ``sample_weight`` that is the weighted mean of a
+        number for each object, whatever the other objects and clusters. An `Accumulator` takes it.
     sampler
         How `estimate` finds the value. It gets the function's arguments, with every option by
         keyword, and also ``error``, ``confidence`` and a seed ``rng``. It returns an `Estimate`,
@@ -125,6 +131,8 @@ def register_measure(
 
     def register(function: Callable[..., Any]) -> Any:
         caller = Caller(name, function, sampler, n_partitions, needs_data, takes_pair, region)
+        if is_mean and (n_partitions != 1 or needs_data or not caller.reads_weights):
+            raise InputError("is_mean=True is for measure(partition, sample_weight=None)")
         measure = caller.public_function()
         info = MeasureInfo(
             name=name,
@@ -143,6 +151,7 @@ def register_measure(
             covered_only=covered_only,
             needs_data=needs_data,
             takes_pair=takes_pair,
+            is_mean=is_mean,
             reads_weights=caller.reads_weights,
             sampler=None if sampler is None else partial(sample, measure),
         )

@@ -72,6 +72,7 @@ def lower_rand(pair: AlignedPair) -> float:
     view="sets",
     descriptive=True,
     n_partitions=1,
+    is_mean=True,
     cost="nf",
     family="rough and three-way",
 )
