@@ -20,14 +20,19 @@ VOID, N_CLASSES = 255, 4
 MEASURES = ["accuracy", "nmi", "pair_correlation", "calibration_error", "accuracy:region=hardened"]
 
 
-def scored_chunk(number, n_pixels):
-    """Runs on a worker, which would read its chunk from storage. Only the sums travel back."""
+def chunk_of_pixels(number, n_pixels):
+    """Labels and the model's probabilities. Real ones would be read from storage here."""
     rng = np.random.default_rng(number)
     labels = rng.integers(N_CLASSES, size=n_pixels)
     scores = 2 * np.eye(N_CLASSES)[labels] + rng.normal(size=(n_pixels, N_CLASSES))
     labels[rng.random(n_pixels) < 0.05] = VOID
+    return labels, softmax(2 * scores, axis=1)
+
+
+def scored_chunk(number, n_pixels):
+    """Runs on a worker. Only the sums travel back."""
     part = se.Accumulator(MEASURES, ignore_label=VOID)
-    part.update(labels, softmax(2 * scores, axis=1))
+    part.update(*chunk_of_pixels(number, n_pixels))
     return part
 
 

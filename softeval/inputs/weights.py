@@ -75,7 +75,7 @@ class Weights:
         return self.values
 
 
-def as_weights(given: Any) -> Weights:
+def as_weights(given: Any, is_batch: bool = False) -> Weights:
     """Check numbers or booleans: a list, an array, a Series or a dict by id."""
     if isinstance(given, Weights):
         return given
@@ -97,7 +97,9 @@ def as_weights(given: Any) -> Weights:
             "leaves the object out",
             row,
         )
-    if (largest := values.max()) and not LEAST_SCALE <= largest <= GREATEST_SCALE:
+    # Another batch may hold larger weights.
+    least = 0 if is_batch else LEAST_SCALE
+    if (largest := values.max()) and not least <= largest <= GREATEST_SCALE:
         raise InputError(
             f"the largest weight is {largest:g}; rescale the weights, so that it lies between "
             f"{LEAST_SCALE:g} and {GREATEST_SCALE:g}"

@@ -15,6 +15,7 @@ from softeval.errors import InputError, SoftevalError, check_choice, held_warnin
 from softeval.inputs.alignment import ALIGNMENTS
 from softeval.inputs.batches import Reading, Seen, is_empty
 from softeval.inputs.ignoring import label_key
+from softeval.inputs.weights import LEAST_SCALE, as_weights
 from softeval.measures.door.admission import Door
 from softeval.measures.door.case import Case
 from softeval.partitions.base import CredalPartition, HardPartition
@@ -92,9 +93,10 @@ class Accumulator:
             first, truths = self._seen[0].read(reference)
         with blaming("the candidate"):
             second, guesses = self._seen[1].read(candidate)
+        weights = None if sample_weight is None else as_weights(sample_weight, is_batch=True)
         found = {}
         for (one, truth), (other, guess) in product(truths.items(), guesses.items()):
-            case = Door(truth, self._align, sample_weight, self._label).admit_few(guess)
+            case = Door(truth, self._align, weights, self._label).admit_few(guess)
             for region, wanted in self._wanted.items():
                 if case is not None and (sums := _sums_in(case, region, wanted)) is not None:
                     found[region, one, other] = sums
@@ -121,6 +123,8 @@ class Accumulator:
         pairs = self._pairs()
         if None not in pairs:
             raise InputError("fewer than two objects have counted so far; update with more")
+        if pairs[None].total_weight < LEAST_SCALE:
+            raise InputError(f"the weights add up to less than {LEAST_SCALE:g}; rescale them")
         cells = {}
         for request in self._requests:
             if (pair := pairs.get(request.region)) is None:
