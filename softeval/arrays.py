@@ -152,6 +152,12 @@ def blocks(costs: Ints, budget: int) -> list[slice]:
     return [slice(a, b) for a, b in pairwise([0, *cuts[cuts > 0].tolist(), len(costs)])]
 
 
+def row_blocks(n_rows: int, width: int, entries: int = 2**15) -> list[slice]:
+    """Cut a dense matrix into runs of rows. By default each fits the processor's cache."""
+    step = max(1, entries // width)
+    return [slice(start, start + step) for start in range(0, n_rows, step)]
+
+
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """Concatenate ``arange(start, start + length)`` over all starts."""
     offsets = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)

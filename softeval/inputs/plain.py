@@ -9,7 +9,6 @@ from scipy import sparse
 from softeval.errors import InputError, shown
 from softeval.inputs.drafts import Draft
 from softeval.partitions.checks.matrices import as_array
-from softeval.partitions.checks.names import is_missing
 
 #: How many of the first rows are enough to show what sort of values there are.
 SAMPLE = 1000
@@ -20,8 +19,8 @@ def is_plain(obj: Any) -> bool:
     value, depth = obj, 0
     while depth < 2 and _has_items(value):
         value, depth = value[0], depth + 1
-    is_value = isinstance(value, Number | np.bool_ | str | bytes) and not is_missing(value)
-    return depth > 0 and is_value
+    is_value = isinstance(value, Number | np.bool_ | str | bytes)
+    return depth > 0 and is_value and bool(value == value)  # NaN may stand for a set or a row
 
 
 def _has_items(obj: Any) -> bool:

@@ -9,13 +9,11 @@ import numpy as np
 
 from softeval.arrays import Bools, Ints
 from softeval.errors import InputError, shown, some
-from softeval.partitions.checks.matrices import as_array
+from softeval.partitions.checks.matrices import as_array, ids_of
 from softeval.partitions.checks.names import (
     AnyIds,
     Names,
-    check_ids,
     check_names,
-    index_ids,
     is_hashable,
     is_missing,
     plain,
@@ -137,7 +135,7 @@ def coded_labels(
 ) -> tuple[Ids | None, Names, Ints]:
     """The ids, the clusters, and each object's position among them, which is -1 for an outlier."""
     values = label_column(labels)
-    ids = check_ids(index_ids(labels) if ids is None else ids, len(values))
+    ids = ids_of(labels, ids, len(values))
     distinct, codes = factorize(values, lambda found: check_labels(found, values, ids))
     distinct = [int(label) if isinstance(label, float) else label for label in distinct]
     is_cluster = ~_is_outlier_label(distinct, outlier_label)

@@ -62,8 +62,9 @@ def numeric_matrix(data: Any, what: str, ids: Any = None, columns: Any = None) -
     n_objects, width = values.shape
     if n_objects == 0 or width == 0:
         raise InputError(f"{what}: the matrix is empty ({n_objects} x {width})")
-    ids = check_ids(index_ids(data) if ids is None else ids, n_objects)
-    columns = getattr(data, "columns", coordinates(data, 1)) if columns is None else columns
+    ids = ids_of(data, ids, n_objects)
+    if columns is None and not _is_bare(data):
+        columns = getattr(data, "columns", coordinates(data, 1))
     names = tuple(range(width)) if columns is None else check_names("clusters", columns, width)
     matrix = Matrix(values, what, ids, names)
     if not (is_finite := np.isfinite(values.data)).all():
@@ -73,6 +74,18 @@ def numeric_matrix(data: Any, what: str, ids: Any = None, columns: Any = None) -
             'or use missing="any" if it may be in any cluster',
         )
     return matrix
+
+
+def ids_of(data: Any, given: Any, n_objects: int) -> Ids | None:
+    """The given ids, or else those that the data bring."""
+    if given is None and _is_bare(data):
+        return None
+    return check_ids(index_ids(data) if given is None else given, n_objects)
+
+
+def _is_bare(data: Any) -> bool:
+    """Whether the data are of a type that names neither rows nor columns."""
+    return type(data) in (np.ndarray, list, tuple)
 
 
 def weight_matrix(data: Any, what: str, ids: Any = None, columns: Any = None) -> Matrix:

@@ -9,7 +9,7 @@ from softeval.errors import check_flag
 from softeval.partitions.checks.matrices import Matrix
 
 EXACT = 1e-13
-_FLOAT32 = 1e-5
+FLOAT32 = 1e-5
 # Past these, rounding cannot be told from a mistake or from another kind of partition.
 _FEWEST_DIGITS = 2
 _LARGEST_MISS = 0.05
@@ -22,7 +22,7 @@ def sums_to_one(weights: Sparse, sums: Floats | None = None) -> Bools:
     This is the only place that decides it. ``sums`` are the row sums, if they are at hand.
     """
     sums = row_sums(weights) if sums is None else sums
-    close: Bools = (sums >= 1 - _FLOAT32) & (sums <= 1 + _FLOAT32)
+    close: Bools = (sums >= 1 - FLOAT32) & (sums <= 1 + FLOAT32)
     for slack in (_slack_of_decimals, _slack_of_digits, _slack_of_half_precision):
         if len(rows := np.flatnonzero(~close)):
             miss = sums[rows] - 1
