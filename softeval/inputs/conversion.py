@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
+from weakref import WeakSet
+
+import numpy as np
 
 from softeval.errors import InputError, check_choice, check_flag, shown
 from softeval.inputs.conventions import guess_kind, labels_in_one_row, oriented
@@ -17,12 +20,15 @@ from softeval.inputs.spelling import with_one_spelling
 from softeval.inputs.tables.strays import without_summary_objects
 from softeval.options import check_options, option_names
 from softeval.partitions.base import HardPartition, Partition
+from softeval.partitions.borrowed import BorrowedForm, Loan
 from softeval.partitions.checks.matrices import binary_pair
 from softeval.partitions.checks.names import check_ids
 from softeval.partitions.rough import RoughPartition
 from softeval.partitions.three_way import ThreeWayPartition
 from softeval.registry import KINDS
 
+# A smaller array is copied in no time.
+FEWEST_TO_BORROW = 2**15
 LAYOUTS = ("wide", "long", "communities", "image")
 _LAYOUT_OPTIONS = ("name", "columns", "layout", "transpose", "cluster_axis")
 _OPTIONS_OF_KIND = {"credal": ["focal"], "fuzzy": ["noise", "normalize"], "hard": ["outlier_label"]}
@@ -74,6 +80,14 @@ def as_partition(obj: Any, kind: str | None = None, X: Any = None, **options: An
     if X is not None:
         raise InputError(f"X= is for a fitted model, not a {type(obj).__name__}; leave it out")
     return read(obj)
+
+
+def as_borrowed(obj: Any, loans: WeakSet[Loan]) -> Partition:
+    """`as_partition` for the length of one call, which may read a large array without a copy."""
+    is_floats = type(obj) is np.ndarray and obj.dtype in (np.float32, np.float64)
+    if is_floats and obj.size >= FEWEST_TO_BORROW:
+        return interpret(obj, None, {}, Source(loans=loans))
+    return as_partition(obj)
 
 
 def stated(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -129,7 +143,11 @@ def _partition_of(
     given = _for_the_class(draft, choices, options)
     if may_doubt and draft.has_labelled_columns:
         draft = checked_columns(draft, choices)
-    partition = _build(KINDS.get(draft.kind or guess_kind(draft, choices)), draft, given)
+    kind = draft.kind or guess_kind(draft, choices)
+    if kind == "fuzzy" and source.loans is not None and (loan := Loan.if_plainly_valid(draft.data)):
+        source.loans.add(loan)
+        return BorrowedForm.of(loan)
+    partition = _build(KINDS.get(kind), draft, given)
     if may_doubt and isinstance(partition, HardPartition):
         finds_outliers = not choices.states_outliers and "outlier_label" not in draft.arguments
         partition = checked_labels(partition, choices, finds_outliers, source.may_be_ours)

@@ -4,6 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
+from weakref import WeakSet
+
+from softeval.partitions.borrowed import Loan
 
 
 class Draft(NamedTuple):
@@ -82,3 +85,5 @@ class Source:
     may_be_ours: bool = False
     # Where a row of the input stands in its file, such as "line 7".
     place_of: Callable[[int], str] | None = None
+    # Given by a caller that lends its array for one call, and then ends the loans that are left.
+    loans: WeakSet[Loan] | None = None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -39,7 +39,7 @@ class Square:
 
 
 def pairwise(
-    partitions: Mapping[Any, Any],
+    partitions: Mapping[Any, Any] | Sequence[Any],
     measure: Measure = "rand_index",
     align: str | None = None,
     rng: Any = None,
@@ -51,7 +51,7 @@ def pairwise(
     Parameters
     ----------
     partitions
-        Partitions by name.
+        Partitions by name, or a list of them, which are then named by their positions.
     measure
         A measure as text. Of one with several parts, name one, as in ``"transport.d1"``.
     align, rng, estimate
@@ -95,7 +95,7 @@ def pairwise(
 
 
 def score_pairs(
-    partitions: Mapping[Any, Any],
+    partitions: Mapping[Any, Any] | Sequence[Any],
     measure: Measure,
     align: str | None,
     rng: Any,
@@ -106,7 +106,7 @@ def score_pairs(
     if request.info.needs_data:
         raise InputError(f"{request.info.name} scores a partition by the data; use validate")
     seed = one_seed(rng)
-    named = named_partitions("partitions", partitions)
+    named = named_partitions("partitions", _by_name(partitions))
     # Claims are made for the default options only.
     is_symmetric = "symmetric" in request.info.properties and not request.options
     is_symmetric &= not request.is_on_lower_region
@@ -126,3 +126,14 @@ def score_pairs(
         rows[name] = row
     outliers = {name: n for name, p in named.items() if (n := outliers_of(p))}
     return Square(request, {name: p.kind for name, p in named.items()}, outliers, rows, coverages)
+
+
+def _by_name(partitions: Any) -> Mapping[Any, Any]:
+    """An array is refused, since its rows or its columns could be the partitions, or it be one."""
+    named = dict(enumerate(partitions)) if isinstance(partitions, list | tuple) else partitions
+    if not isinstance(named, Mapping) or not named:
+        raise InputError(
+            f'partitions must be a list or a dict of at least one, as in {{"fcm": u}}, '
+            f"not {shown(partitions)}"
+        )
+    return named
