@@ -4,7 +4,7 @@ import importlib
 from types import ModuleType
 
 from softeval.analysis.consensus.consensus import Consensus, Mode, consensus
-from softeval.analysis.consensus.relabel import relabel
+from softeval.analysis.consensus.relabel import ClusterMatch, match_clusters, relabel
 from softeval.analysis.scoring.accumulator import Accumulator
 from softeval.analysis.scoring.calibration import Calibration, calibration
 from softeval.analysis.scoring.compare import compare
@@ -94,6 +94,7 @@ __all__ = [
     "Bounds",
     "Calibration",
     "Chance",
+    "ClusterMatch",
     "Consensus",
     "CredalPartition",
     "CredalRates",
@@ -158,6 +159,7 @@ __all__ = [
     "logical_entropy",
     "lower_rand",
     "make_scorer",
+    "match_clusters",
     "matching_distance",
     "measure_info",
     "modified_partition_coefficient",

@@ -12,6 +12,9 @@ Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
 Sparse: TypeAlias = sparse.csr_array
 
+# So many numbers fit the processor's cache.
+CACHE_ENTRIES = 2**15
+
 
 def from_lengths(data: NDArray[Any], columns: NDArray[Any], lengths: Ints, width: int) -> Sparse:
     """Build a sparse matrix from its entries in row order and the length of each row."""
@@ -152,8 +155,8 @@ def blocks(costs: Ints, budget: int) -> list[slice]:
     return [slice(a, b) for a, b in pairwise([0, *cuts[cuts > 0].tolist(), len(costs)])]
 
 
-def row_blocks(n_rows: int, width: int, entries: int = 2**15) -> list[slice]:
-    """Cut a dense matrix into runs of rows. By default each fits the processor's cache."""
+def row_blocks(n_rows: int, width: int, entries: int = CACHE_ENTRIES) -> list[slice]:
+    """Cut a dense matrix into runs of rows with about so many entries."""
     step = max(1, entries // width)
     return [slice(start, start + step) for start in range(0, n_rows, step)]
 

@@ -98,6 +98,10 @@ class BorrowedForm(CredalPartition):
         return np.zeros(self.n_objects)
 
     @property
+    def _has_noise(self) -> bool:
+        return False
+
+    @property
     def is_ambiguous(self) -> bool:
         return False
 

@@ -114,8 +114,13 @@ class Masses:
     @cached_property
     def _view_names(self) -> Names:
         """The names of the columns of the memberships view."""
-        has_noise = self.outlier_mass.any()
-        return (*self.clusters, unused_name("noise", self.clusters)) if has_noise else self.clusters
+        noise = [unused_name("noise", self.clusters)] if self._has_noise else []
+        return (*self.clusters, *noise)
+
+    @property
+    def _has_noise(self) -> bool:
+        """Whether the memberships view has a noise column."""
+        return bool(self.memberships_view.shape[1] > self.n_clusters)
 
     @property
     @kept_view

@@ -7,29 +7,68 @@ import numpy as np
 from scipy import sparse
 
 from softeval.arrays import (
+    CACHE_ENTRIES,
     Floats,
     Sparse,
     blocks,
     compress,
     dense_if_full,
     on_pattern_of,
+    row_blocks,
     row_lengths,
     row_products,
 )
 from softeval.errors import TooLargeError
+from softeval.partitions.base import CredalPartition
+from softeval.partitions.borrowed import BorrowedForm
 
 MAX_TABLE_ENTRIES = 100_000_000
 _BLOCK_ENTRIES = 1_000_000
+
+
+def table_of_memberships(
+    first: CredalPartition, second: CredalPartition, weights: Floats | None
+) -> Sparse:
+    """The `contingency` table of the two memberships views. Borrowed arrays are read in place."""
+    n_cells = first.n_clusters * second.n_clusters
+    factors: list[Any] = []
+    for form in first, second:
+        if isinstance(form, BorrowedForm) and n_cells <= form.loan.array.size:
+            factors.append(form.loan.array)
+            if (scales := form.loan.scales) is not None:
+                weights = scales if weights is None else weights * scales
+        else:
+            factors.append(form.memberships_view)
+    one, other = factors
+    if not (sparse.issparse(one) and sparse.issparse(other)):
+        return _product_by_blocks(one, other, weights)
+    check_table_size(one, other)
+    return contingency(one, other, weights)
+
+
+def _product_by_blocks(first: Any, second: Any, weights: Floats | None) -> Sparse:
+    """For at least one dense factor, of which only a block at a time is weighted or widened."""
+    if sparse.issparse(second) or (not sparse.issparse(first) and first.shape[1] > second.shape[1]):
+        return _product_by_blocks(second, first, weights).T.tocsr()
+    table = np.zeros((first.shape[1], second.shape[1]))
+    # Cutting a sparse matrix is slow, and adding a block's table must not outweigh its product.
+    entries = max(_BLOCK_ENTRIES if sparse.issparse(first) else CACHE_ENTRIES, 8 * table.size)
+    for rows in row_blocks(*second.shape, entries):
+        one, other = (factor[rows].astype(np.float64, copy=False) for factor in (first, second))
+        table += weighted_rows(one, None if weights is None else weights[rows]).T @ other
+    return compress(table)
 
 
 def contingency(first: Sparse, second: Sparse, weights: Floats | None = None) -> Sparse:
     """The sparse table ``first.T @ second``."""
     if first.nnz > second.nnz:
         return contingency(second, first, weights).T.tocsr()
-    first = weighted_rows(first, weights)
     # A dense factor is several times faster, if the table is no larger than the factors.
     is_small = first.shape[1] * second.shape[1] <= second.nnz
     full = dense_if_full(second) if is_small else None
+    if full is not None and first.nnz == first.shape[0] * first.shape[1]:
+        return _product_by_blocks(dense_if_full(first), full, weights)
+    first = weighted_rows(first, weights)
     if full is not None:
         return compress(first.T @ full)
     if is_small and first.nnz == first.shape[0] and (row_lengths(first) == 1).all():

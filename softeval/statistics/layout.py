@@ -18,8 +18,7 @@ class Layout(NamedTuple):
 
     @classmethod
     def of(cls, form: CredalPartition) -> Self:
-        has_noise = form.memberships_view.shape[1] > form.n_clusters
-        return cls(form.n_real_clusters, form.has_extra_cluster, has_noise)
+        return cls(form.n_real_clusters, form.has_extra_cluster, form._has_noise)
 
     @property
     def width(self) -> int:

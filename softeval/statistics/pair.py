@@ -7,7 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from softeval.arrays import Floats, Ints, Sparse, frozen
 from softeval.partitions.base import CredalPartition
-from softeval.statistics.contingency import check_table_size, contingency
+from softeval.statistics.contingency import table_of_memberships
 from softeval.statistics.layout import Layout, Move
 from softeval.statistics.weights import all_pairs, diagonal_weights, rows_of_copies
 
@@ -150,6 +150,4 @@ class Size:
 
 
 def _table_of(pair: AlignedPair) -> Sparse:
-    first, second = pair.reference.memberships_view, pair.candidate.memberships_view
-    check_table_size(first, second)
-    return frozen(contingency(first, second, pair.weights))
+    return frozen(table_of_memberships(pair.reference, pair.candidate, pair.weights))

@@ -208,3 +208,14 @@ def test_bad_runs_are_named(runs, message):
 def test_a_collapsed_run_is_named():
     with pytest.warns(se.SoftevalWarning, match="run 1 looks like a collapsed fit"):
         se.consensus([[0, 0, 1], [[0.5, 0.5]] * 3])
+
+
+def test_match_clusters_says_where_relabel_puts_each_cluster():
+    fewer, more = ["x", "x", "x", "y", "y"], [2, 1, 1, 0, 0]
+    match = se.match_clusters(more, to=fewer)
+    assert (match.places.tolist(), match.spare, match.missing) == ([1, 0, 2], (2,), ())
+    moved = se.relabel(more, to=fewer)
+    assert moved.labels.tolist() == match.places[more].tolist()
+    assert moved.clusters == match.clusters == ("x", "y", "unmatched1")
+    match = se.match_clusters(fewer, to=more)
+    assert (match.names, match.spare, match.missing) == ({"x": 1, "y": 0}, (), (2,))

@@ -3,18 +3,20 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 
 from softeval.arrays import Floats, Ints
 from softeval.errors import InputError, check_choice
 from softeval.inputs.alignment import ALIGNMENTS, matched_forms
-from softeval.inputs.conversion import as_partition
+from softeval.inputs.conversion import as_borrowed, as_partition
 from softeval.inputs.data import Data, as_data, matched_data
 from softeval.inputs.ignoring import has_label, read_with_label, without_class
 from softeval.inputs.weights import as_weights
 from softeval.measures.door.case import Case
 from softeval.partitions.base import Partition
+from softeval.partitions.borrowed import Loan
 from softeval.partitions.ids import Ids
 
 _GIVE_IDS = "give X as a table with the same ids, or its file a column of them"
@@ -24,7 +26,8 @@ class Door:
     """Holds what all candidates share, converted once. Each candidate is then admitted once.
 
     Without a reference, ``ignore_label`` is a label of the candidate, and weights without ids are
-    in the order of X, or else of the candidate.
+    in the order of X, or else of the candidate. With ``loans``, large arrays are read in place,
+    and the caller must end the loans that are still in that set when it has its numbers.
     """
 
     def __init__(
@@ -33,10 +36,12 @@ class Door:
         align: str | None = None,
         sample_weight: Any = None,
         ignore_label: Hashable = None,
+        *,
+        loans: WeakSet[Loan] | None = None,
     ) -> None:
         if align is not None:
             check_choice("align", align, ALIGNMENTS)
-        self.align, self._label = align, ignore_label
+        self.align, self._label, self._loans = align, ignore_label, loans
         self._weights = None if sample_weight is None else as_weights(sample_weight)
         self.reference = None if reference is None else self._labelled(reference, "the reference")
 
@@ -44,7 +49,12 @@ class Door:
         """Convert a candidate, for a caller that needs more than the case. See ``is_read``."""
         if self.reference is None:
             return self._labelled(candidate, "the partition")
-        return candidate if isinstance(candidate, Partition) else as_partition(candidate)
+        return self._converted(candidate)
+
+    def _converted(self, obj: Any) -> Partition:
+        if isinstance(obj, Partition):
+            return obj
+        return as_partition(obj) if self._loans is None else as_borrowed(obj, self._loans)
 
     def shared_data(self, X: Any, candidates: Iterable[Partition]) -> Data | None:
         """X, checked once for several candidates. What has no ids cannot be in each one's order."""
@@ -107,7 +117,7 @@ class Door:
     def _labelled(self, obj: Any, owner: str) -> Partition:
         """The partition that holds the label to ignore."""
         if self._label is None:
-            return obj if isinstance(obj, Partition) else as_partition(obj)
+            return self._converted(obj)
         return read_with_label(obj, self._label, owner)
 
     def _weights_for(self, case: Case, candidate: Partition, X: Data | None) -> Floats:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, cast
+from weakref import WeakSet
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from softeval.measures.door.admission import Door
 from softeval.measures.door.case import Case
 from softeval.measures.door.signatures import DOOR_OPTIONS, inputs_of
 from softeval.options import check_options
+from softeval.partitions.borrowed import Loan
 from softeval.partitions.regions import REGIONS, Region
 from softeval.results import undefined
 from softeval.statistics.weights import rows_of_copies
@@ -79,7 +81,15 @@ class Caller:
         def of_two(reference: Any, candidate: Any, *args: Any, **options: Any) -> Any:
             if reference is None:
                 raise InputError(f"{self.name} needs a reference, not None")
-            return self.score(self._door(reference, options).admit(candidate), options, args)
+            # Large arrays are read in place. Only what outlives the call has to copy them.
+            loans: WeakSet[Loan] = WeakSet()
+            try:
+                return self.score(
+                    self._door(reference, options, loans).admit(candidate), options, args
+                )
+            finally:
+                for loan in loans:
+                    loan.end()
 
         def of_one(partition: Any, *args: Any, **options: Any) -> Any:
             return self.score(self._door(None, options).admit(partition), options, args)
@@ -94,12 +104,14 @@ class Caller:
         entry.__signature__, entry._caller = self.signature, self
         return cast(Callable[..., Any], entry)
 
-    def _door(self, reference: Any, options: dict[str, Any]) -> Door:
+    def _door(
+        self, reference: Any, options: dict[str, Any], loans: WeakSet[Loan] | None = None
+    ) -> Door:
         """Check the names of the options, and take out those that say which objects are scored."""
         if options:
             check_options(self.name, options, self.signature, self.n_partitions + self.needs_data)
         taken = {name: options.pop(name, None) for name in DOOR_OPTIONS if name != "region"}
-        return Door(reference, **taken)
+        return Door(reference, **taken, loans=loans)
 
     def score(self, case: Case, options: dict[str, Any], args: tuple[Any, ...] = ()) -> Any:
         """The result for a case that has passed the door."""

@@ -4,7 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from softeval.arrays import Bools, Floats, Ints, Sparse, compress, row_sums, with_data
+from softeval.arrays import (
+    CACHE_ENTRIES,
+    Bools,
+    Floats,
+    Ints,
+    Sparse,
+    compress,
+    row_sums,
+    with_data,
+)
 from softeval.errors import check_flag
 from softeval.partitions.checks.matrices import Matrix
 
@@ -13,7 +22,6 @@ FLOAT32 = 1e-5
 # Past these, rounding cannot be told from a mistake or from another kind of partition.
 _FEWEST_DIGITS = 2
 _LARGEST_MISS = 0.05
-_BLOCK = 2**15  # values that fit the processor's cache
 
 
 def sums_to_one(weights: Sparse, sums: Floats | None = None) -> Bools:
@@ -59,7 +67,9 @@ def _slack_of_half_precision(weights: Sparse, *_: Any) -> Any:
 
 def _half_step(values: Floats) -> float:
     """Half the coarsest decimal step that all the values lie on, or 0."""
-    blocks = [values[start : start + _BLOCK] for start in range(0, len(values), _BLOCK)]
+    blocks = [
+        values[start : start + CACHE_ENTRIES] for start in range(0, len(values), CACHE_ENTRIES)
+    ]
     with np.errstate(all="ignore"):
         for scale in 10.0 ** np.arange(_FEWEST_DIGITS, 7):
             steps = (block * scale for block in blocks)
@@ -82,8 +92,11 @@ def unit_rows(matrix: Matrix, normalize: bool, way_out: str) -> Sparse:
     # Rows that are right stay bit for bit as they are, so that files round-trip.
     sums[(sums != 1) & (sums >= 1 - EXACT) & (sums <= 1 + EXACT)] = 1  # != 1 only saves time
     weights = matrix.values
-    for start in range(0, len(sums), _BLOCK):
-        divisors, edges = sums[start : start + _BLOCK], weights.indptr[start : start + _BLOCK + 1]
+    for start in range(0, len(sums), CACHE_ENTRIES):
+        divisors, edges = (
+            sums[start : start + CACHE_ENTRIES],
+            weights.indptr[start : start + CACHE_ENTRIES + 1],
+        )
         weights.data[edges[0] : edges[-1]] /= np.repeat(divisors, np.diff(edges))
     if normalize:  # a large sum can round a tiny weight to 0
         weights.eliminate_zeros()
