@@ -36,7 +36,7 @@ def tradeoff(
     sample_weight: Any = None,
     ignore_label: Hashable = None,
 ) -> pd.DataFrame:
-    """Score the objects of which the candidate is surest, and then more and more of the others.
+    """Score the candidate at each coverage, leaving out its least confident objects first.
 
     An object's confidence is its largest membership in a real cluster, less its next largest, noise
     and the extra three-way cluster included. Each row scores, hardened, the objects at or above one
