@@ -1,6 +1,26 @@
 """Classical similarities of hard partitions, from scikit-learn, that a measure may extend."""
 
+from functools import lru_cache
+
+import numpy as np
+
 from softeval.arrays import Ints
+from softeval.partitions.base import HardPartition
+
+
+@lru_cache(maxsize=1)
+def classical_samples(seed: int) -> list[tuple[HardPartition, HardPartition, dict[str, float]]]:
+    """Twenty pairs of hard partitions, each with its similarities."""
+    rng, samples = np.random.default_rng(seed), []
+    for _ in range(20):
+        # Three fixed objects make each side join a pair and split a pair.
+        first, second = (
+            rng.permutation([0, 0, 1, *rng.integers(k, size=12)])
+            for k in rng.integers(2, 6, size=2)
+        )
+        known = classical_similarities(first, second)
+        samples.append((HardPartition(first), HardPartition(second), known))
+    return samples
 
 
 def classical_similarities(reference: Ints, candidate: Ints) -> dict[str, float]:

@@ -9,18 +9,17 @@ from typing import Any
 import numpy as np
 
 from softeval.analysis.requests import one_seed, parse_request
-from softeval.arrays import Ints
-from softeval.errors import SoftevalWarning, check_choice, check_rng
+from softeval.errors import SoftevalWarning, check_choice
 from softeval.inputs.data import as_data, is_precomputed
 from softeval.measures.door.admission import Door
 from softeval.measures.door.case import Case
-from softeval.partitions.base import HardPartition, Partition
+from softeval.partitions.base import Partition
 from softeval.registry import VIEWS
 from softeval.results import Bounds, Estimate
-from softeval.testing.classical import classical_similarities
+from softeval.testing.classical import classical_samples
 from softeval.testing.contests import outcomes
-from softeval.testing.samples import BUILT_IN_KINDS, random_partition
-from softeval.testing.variants import relabelled, view_alone
+from softeval.testing.samples import BUILT_IN_KINDS
+from softeval.testing.variants import samples_of_all_kinds
 
 TOLERANCE = 1e-9
 # Small enough that measures which enumerate are exact.
@@ -63,7 +62,7 @@ def check_measure(
     rng
         A seed or a NumPy generator.
     """
-    subject = _Subject(measure, check_rng(rng))
+    subject = _Subject(measure, one_seed(rng))
     claims = subject.info.properties if properties is None else properties
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", SoftevalWarning)
@@ -75,16 +74,18 @@ def check_measure(
 
 
 class _Subject:
-    def __init__(self, measure: str | Callable[..., Any], rng: np.random.Generator) -> None:
-        self._request, self._rng = parse_request(measure), rng
-        self.info = self._request.info
+    def __init__(self, measure: str | Callable[..., Any], seed: int) -> None:
+        self._request, self._seed = parse_request(measure), seed
+        self.info, self._rng = self._request.info, np.random.default_rng(seed)
         self._n_objects, self._data = _N_OBJECTS, None
         if self.info.needs_data or self._request.region is not None:
             self._n_objects = _N_OBJECTS_FOR_REGIONS
         if self.info.needs_data:
-            points = rng.normal(size=(self._n_objects, 2))
+            points = self._rng.normal(size=(self._n_objects, 2))
             distances = np.linalg.norm(points[:, None] - points, axis=2)
             self._data = as_data(distances if is_precomputed(self._request.options) else points)
+        self._samples = samples_of_all_kinds(self._n_objects, seed)
+        self._known: dict[tuple[Partition, Partition], Scores] = {}
 
     def check_what_every_measure_owes(self, view: str) -> None:
         check_choice("view", view, VIEWS)
@@ -94,20 +95,21 @@ class _Subject:
             reference_view, view = "memberships", "memberships" if region == "hardened" else "sets"
         low, high = self.info.bounds
         is_ever_defined = False
-        for first, second in self._pairs():
+        for sample in self._samples:
+            first, second = sample.first, sample.second
             scores = self._scores(first, second)
             for score in scores.values():
                 is_ever_defined |= not math.isnan(score.low)
                 if score.high < low - TOLERANCE or score.low > high + TOLERANCE:
                     self._fail(f"leaves its bounds {self.info.bounds}", [scores], first, second)
-            order = self._rng.permutation(first.n_objects)
+            data = None if self._data is None else self._data.take(sample.order)
             variants = {
-                "changes with the names of the clusters": self._scores(
-                    relabelled(first, self._rng), relabelled(second, self._rng)
+                "changes with the names of the clusters": self._scores(*sample.relabelled),
+                "changes with the order of the objects": self._scores_of(
+                    Case(*sample.reordered, data)
                 ),
-                "changes with the order of the objects": self._scores(first, second, order=order),
                 f"reads more than its view, {view!r}": self._scores(
-                    view_alone(reference_view, first), view_alone(view, second)
+                    sample.views[reference_view][0], sample.views[view][1]
                 ),
             }
             for failure, changed in variants.items():
@@ -129,7 +131,9 @@ class _Subject:
             for failure, listed in trials.items():
                 weights = self._rng.permutation(listed)
                 case = Door(first, sample_weight=weights).admit(second, self._data)
-                copies = self._scores(first, second, order=np.repeat(np.arange(n), weights))
+                copies = self._scores_of(
+                    self._case(first, second).take(np.repeat(np.arange(n), weights))
+                )
                 failure += f", with sample_weight={weights.tolist()}"
                 self._expect_equal(failure, self._scores_of(case), copies, first, second)
 
@@ -141,8 +145,9 @@ class _Subject:
                 both_ways = self._scores(first, second, part), self._scores(second, first, part)
                 self._expect_equal(failure, *both_ways, first, second)
         elif name == "reflexive":
-            for first, _ in self._pairs():
-                found = self._distances(first, relabelled(first, self._rng), part)
+            for sample in self._samples:
+                first = sample.first
+                found = self._distances(first, sample.relabelled[0], part)
                 if self._request.is_on_lower_region:  # which may hold too few objects
                     found = {key: gap for key, gap in found.items() if not math.isnan(gap.low)}
                 self._expect_equal(failure, found, dict.fromkeys(found, Bounds(0, 0)), first)
@@ -154,14 +159,14 @@ class _Subject:
     def check_contests(self) -> None:
         if not self._request.wins_contests:
             return
-        for contest, wins in outcomes(self._request, one_seed(self._rng)):
+        for contest, wins in outcomes(self._request, self._seed):
             for column, has_won in wins.items():
                 if self._request.names_a_winner(column) and not has_won:
                     self._fail(f"claims wins_contests, but {column} loses {contest!r}", [])
 
     def _check_triangle(self, failure: str, part: str) -> None:
-        for first, second in self._pairs():
-            three = first, second, self._draw(str(self._rng.choice(BUILT_IN_KINDS)))
+        for sample in self._samples:
+            three = sample.first, sample.second, sample.third
             sides = {
                 (i, j): self._distances(three[i], three[j], part)
                 for i, j in permutations(range(3), 2)
@@ -173,47 +178,38 @@ class _Subject:
                     self._fail(failure, found, three[i], three[via], three[j])
 
     def _check_classical(self, name: str, failure: str, part: str) -> None:
-        for _ in range(20):
-            # Three fixed objects make each side join a pair and split a pair.
-            labels = [
-                self._rng.permutation([0, 0, 1, *self._rng.integers(k, size=12)])
-                for k in self._rng.integers(2, 6, size=2)
-            ]
-            known = classical_similarities(*labels)
+        for first, second, known in classical_samples(self._seed):
             if name not in known:
                 offer = ", ".join(["symmetric", "reflexive", "triangle", *known])
                 self._fail(f"claims {name!r}, which is none of: {offer}", [])
-            first, second = map(HardPartition, labels)
             value = 1 - known[name] if self.info.greater_is_better is False else known[name]
             scores = self._scores(first, second, part)
             expected = dict.fromkeys(scores, Bounds(value, value))
             self._expect_equal(failure, scores, expected, first, second)
 
-    def _draw(self, kind: str) -> Partition:
-        k, outliers = int(self._rng.integers(2, 4)), bool(self._rng.random() < 0.4)
-        return random_partition(kind, self._n_objects, k, outliers=outliers, rng=self._rng)
-
     def _pairs(self) -> Iterator[tuple[Partition, Partition]]:
-        for first, second in product(BUILT_IN_KINDS, repeat=2):
-            yield self._draw(first), self._draw(second)
+        return ((sample.first, sample.second) for sample in self._samples)
 
-    def _scores(
-        self, first: Partition, second: Partition, part: str = "", order: Ints | None = None
-    ) -> Scores:
-        return self._scores_of(Case(first._form, second._form, self._data).take(order), part)
+    def _case(self, first: Partition, second: Partition) -> Case:
+        return Case(first._form, second._form, self._data)
 
-    def _scores_of(self, case: Case, part: str = "") -> Scores:
+    def _scores(self, first: Partition, second: Partition, part: str = "") -> Scores:
+        if (first, second) not in self._known:
+            self._known[first, second] = self._scores_of(self._case(first, second))
+        found = self._known[first, second].items()
+        scores = {key: score for key, score in found if not part or key.endswith(f".{part}")}
+        if not scores:
+            self._fail(f"makes a claim about {part!r}, which is no part of its result", [])
+        return scores
+
+    def _scores_of(self, case: Case) -> Scores:
         """Each number of the result as a range, so that estimates can be compared too."""
-        scores = {
+        return {
             column: Bounds(cell.low, cell.high)
             if isinstance(cell, Estimate)
             else Bounds(cell, cell)
             for column, cell in self._request.cells(case, seed=0).items()
-            if not part or column.endswith(f".{part}")
         }
-        if not scores:
-            self._fail(f"makes a claim about {part!r}, which is no part of its result", [])
-        return scores
 
     def _distances(self, first: Partition, second: Partition, part: str) -> Scores:
         """How far each score is from the best."""
