@@ -214,6 +214,24 @@ def test_covers_count_whole_objects_without_repeating_them(name):
         getattr(se, name)(cover, cover, sample_weight=[1e8, 1, 1])
 
 
+@pytest.mark.parametrize(
+    "measure",
+    [
+        "rand_index",
+        "adjusted_rand_index",
+        "jaccard_index:method=campello",
+        "pair_counts.a",
+        "credal_rand",
+    ],
+)
+def test_an_estimate_holds_the_weighted_value(measure, rng):
+    (r, c), weights = draw(["credal", "fuzzy"], 400, rng), rng.random(400)
+    weights[:2] = 150.5, 90.5  # their own copies make a sixth of the pairs
+    exact = se.compare(r, {"c": c}, measure, sample_weight=weights).iloc[0, 0]
+    found = se.estimate(r, c, measure, 0.05, rng, confidence=0.999, sample_weight=weights)
+    assert found.low < exact < found.high
+
+
 def test_pairs_are_drawn_by_their_weight(weigh, rng):
     weights, n_draws = weigh(5), 50_000
     chosen, counts = definitions.weighted_pairs(weights, weights)

@@ -81,8 +81,9 @@ def sums_with_earlier(
         visit(*sides, weights, own_weights, strip_firsts, stop, start, alpha, out.reshape(-1))
         return out[:, : stop - start]
 
-    if n > rows:
-        block(0, 1)  # compiles on this thread, which Ctrl-C can stop
+    if n <= rows:
+        return block(0, n)
+    block(0, 1)  # compiles on this thread, which Ctrl-C can stop
     # The longest jobs come first, so that the threads finish together.
     jobs = (
         Job(partial(block, start, min(start + rows, n)), partners[start : start + rows].sum())

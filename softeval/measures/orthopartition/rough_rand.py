@@ -5,8 +5,7 @@ import math
 from softeval.arrays import Floats
 from softeval.errors import warn
 from softeval.measures.door.registration import register_measure
-from softeval.measures.pair_counting import formulas
-from softeval.measures.pair_counting.counts import frigui_counts
+from softeval.measures.pair_counting.counts import frigui_counts, rand
 from softeval.measures.samplers import in_closed_form
 from softeval.partitions.base import CredalPartition
 from softeval.partitions.regions import covered
@@ -32,7 +31,7 @@ def rough_rand(pair: AlignedPair) -> float:
     >>> rough_rand([0, 0, 1], [[1, 0], [1, 1], [0, 1]])
     0.666...
     """
-    return formulas.rand(*frigui_counts(pair))
+    return rand(*frigui_counts(pair))
 
 
 @register_measure(
@@ -62,7 +61,7 @@ def lower_rand(pair: AlignedPair) -> float:
     if not (len(rows) and pair.size.has_a_pair):
         warn(f"Lower-Rand is NaN: it needs two covered objects, and the candidate has {len(rows)}")
         return math.nan
-    return formulas.rand(*frigui_counts(pair))
+    return rand(*frigui_counts(pair))
 
 
 @register_measure(

@@ -18,6 +18,7 @@ from softeval.statistics.weights import own_pairs
 
 _ROWS_IN_CACHE = 4096
 _VALUES_PER_JOB = 1 << 19
+_VALUES_WORTH_THREADS = 1 << 16
 
 
 class LabelSums(NamedTuple):
@@ -126,7 +127,10 @@ def _pair_sums(runs: _Runs) -> tuple[float, float]:
         Job(partial(_sums_of_equal_runs, runs, starts, chosen), runs.lengths[chosen].sum())
         for chosen in _of_equal_length(runs.lengths)
     )
-    smaller, gaps = np.sum(results_of(jobs, "sorting", len(runs.values)), axis=0)
+    if len(runs.values) < _VALUES_WORTH_THREADS:
+        smaller, gaps = np.sum([job.run() for job in jobs], axis=0)
+    else:
+        smaller, gaps = np.sum(results_of(jobs, "sorting", len(runs.values)), axis=0)
     return float(smaller), float(gaps) / 2
 
 

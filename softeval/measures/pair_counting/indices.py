@@ -8,12 +8,21 @@ from softeval.compute.pairs.memberships import METRICS, MetricFunction
 from softeval.errors import InputError, check_choice, shown
 from softeval.measures.door.registration import register_measure
 from softeval.measures.door.signatures import DecoratorOfTwo
-from softeval.measures.pair_counting import formulas, sampling
+from softeval.measures.pair_counting import sampling
 from softeval.measures.pair_counting.adjusted import adjusted, adjusted_hrhs
 from softeval.measures.pair_counting.against_labels import sums_against_labels
 from softeval.measures.pair_counting.brouwer import brouwer_counts
 from softeval.measures.pair_counting.campello import TNORMS, campello_counts
-from softeval.measures.pair_counting.counts import PairCounts, anderson_counts, frigui_counts
+from softeval.measures.pair_counting.counts import (
+    PairCounts,
+    adjusted_rand,
+    anderson_counts,
+    dice,
+    fowlkes_mallows,
+    frigui_counts,
+    jaccard,
+    rand,
+)
 from softeval.measures.pair_counting.hrhs import hrhs_counts
 from softeval.measures.pair_counting.within_classes import counts_against_labels
 from softeval.measures.pairs.estimating import Sampler
@@ -129,7 +138,7 @@ def rand_index(
     """
     if _path(pair, method, metric, tnorm) == "against labels":
         return 1 - pair.statistic(sums_against_labels).mean_gap
-    return formulas.rand(*_counts(pair, method, metric, tnorm))
+    return rand(*_counts(pair, method, metric, tnorm))
 
 
 @_register("adjusted_rand_index", (-1, 1), "extends_adjusted_rand")
@@ -162,7 +171,7 @@ def adjusted_rand_index(
         return adjusted(sums.mean_gap, sums.expected_gap)
     if path == "hrhs":
         return adjusted_hrhs(pair, metric)
-    return formulas.adjusted_rand(*_counts(pair, method, metric, tnorm))
+    return adjusted_rand(*_counts(pair, method, metric, tnorm))
 
 
 @_register("jaccard_index", (0, 1), "extends_jaccard")
@@ -180,7 +189,7 @@ def jaccard_index(
     >>> jaccard_index([0, 0, 1, 1], [0, 0, 0, 1])
     0.25
     """
-    return formulas.jaccard(*_counts(pair, method, metric, tnorm))
+    return jaccard(*_counts(pair, method, metric, tnorm))
 
 
 @_register("dice_index", (0, 1), "extends_dice")
@@ -198,7 +207,7 @@ def dice_index(
     >>> dice_index([0, 0, 1, 1], [0, 0, 0, 1])
     0.4
     """
-    return formulas.dice(*_counts(pair, method, metric, tnorm))
+    return dice(*_counts(pair, method, metric, tnorm))
 
 
 @_register("fowlkes_mallows_index", (0, 1), "extends_fowlkes_mallows")
@@ -216,4 +225,4 @@ def fowlkes_mallows_index(
     >>> fowlkes_mallows_index([0, 0, 1, 1], [0, 0, 0, 1])
     0.408...
     """
-    return formulas.fowlkes_mallows(*_counts(pair, method, metric, tnorm))
+    return fowlkes_mallows(*_counts(pair, method, metric, tnorm))

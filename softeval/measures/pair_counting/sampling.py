@@ -10,18 +10,24 @@ import numpy as np
 from softeval.arrays import Floats, Ints
 from softeval.compute.pairs.memberships import under_metric
 from softeval.compute.pairs.terms import hrhs_terms, tnorm_terms
-from softeval.measures.pair_counting import formulas
 from softeval.measures.pair_counting.adjusted import adjusted
 from softeval.measures.pair_counting.campello import Degrees
+from softeval.measures.pair_counting.counts import (
+    adjusted_rand,
+    dice,
+    fowlkes_mallows,
+    jaccard,
+    rand,
+)
 from softeval.measures.pairs.estimating import Range, Sampler, share_of_pairs
 from softeval.results import Bounds
 from softeval.statistics.pair import AlignedPair
 
 _MONOTONE = {
-    "rand_index": formulas.rand,
-    "jaccard_index": formulas.jaccard,
-    "dice_index": formulas.dice,
-    "fowlkes_mallows_index": formulas.fowlkes_mallows,
+    "rand_index": rand,
+    "jaccard_index": jaccard,
+    "dice_index": dice,
+    "fowlkes_mallows_index": fowlkes_mallows,
 }
 
 
@@ -91,7 +97,7 @@ def _adjusted_range(low: Floats, high: Floats) -> Bounds:
         return 2 * (a * d - b * c), (a + b) * (b + d) + (a + c) * (c + d)
 
     if np.array_equal(low, high):
-        return Bounds(*[formulas.adjusted_rand(*low.tolist())] * 2)
+        return Bounds(*[adjusted_rand(*low.tolist())] * 2)
     corners = [over_and_under(*corner) for corner in product(*zip(low, high, strict=True))]
     overs, unders = zip(*corners, strict=True)
     if min(unders) == 0:
