@@ -23,7 +23,8 @@ _HALF = _OCTAVES << _BITS_PER_OCTAVE
 _KEY_OF_A_HALF = 1022 << _BITS_PER_OCTAVE
 N_BINS = 2 * _HALF + 1
 _WEIGHT, _EXCESS, _LEAST, _MOST = range(4)
-# The tables outgrow the cache, and asking for a bin this early halves the time.
+# The tables outgrow the processor's cache. Asking for each bin this many values ahead saves about
+# a sixth of the adjusted index's time.
 _LOOK_AHEAD = 24
 
 
