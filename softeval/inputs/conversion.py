@@ -1,6 +1,6 @@
 """The one way in: from an object in memory, or what a file holds, to a partition."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from typing import Any
 from weakref import WeakSet
@@ -192,7 +192,7 @@ def _take_choices(kind: str | None, options: dict[str, Any]) -> Choices:
     return Choices(
         kind=kind,
         id_column=options.pop("ids") if isinstance(options.get("ids"), str) else None,
-        all_ids=options["ids"] if hasattr(options.get("ids"), "__len__") else None,
+        all_ids=options["ids"] if isinstance(options.get("ids"), Collection) else None,
         noise=options.get("noise"),
         normalize=options.get("normalize") is True,
         has_focal="focal" in options,

@@ -114,7 +114,7 @@ def with_unknown(partition: Partition, gaps: Bools) -> Partition:
     form = partition.to_credal()
     mass = append_column(_cleared(form.mass, gaps), gaps.astype(np.float64))
     focal = sparse.vstack([form.focal, compress(np.ones((1, form.n_clusters)))], format="csr")
-    has_extra = form.n_real_clusters < form.n_clusters
+    has_extra = form.has_extra_cluster
     return CredalPartition(mass, focal, ids=ids, clusters=form.clusters, extra_cluster=has_extra)
 
 

@@ -56,6 +56,11 @@ class Partition(ABC):
     """Base class of all partition kinds. A new kind implements `to_credal` and nothing else.
 
     The credal form is computed once and kept, so a partition must not change after it is built.
+
+    ``len(p)`` is the number of objects, and ``np.asarray(p)`` is `memberships`. ``p[rows]`` takes
+    a slice, a mask or positions. If these repeat, further copies of the id "a" are "a#2", "a#3"
+    and so on. The kind stays; but a plugin's kind with a `to_credal` of its own gives its credal
+    form, and a subclass with attributes of its own gives the built-in kind.
     """
 
     kind: ClassVar[str] = "unregistered"
@@ -231,8 +236,7 @@ class Partition(ABC):
     def __getitem__(self, rows: Any) -> Partition:
         """Return some of the objects, with their ids and with all of the clusters.
 
-        The kind stays. A plugin's kind gives its credal form, unless it defines this method or
-        inherits a built-in kind's `to_credal`.
+        A plugin's kind may define this method in order to stay that kind.
 
         Parameters
         ----------

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,15 +82,15 @@ class BorrowedForm(CredalPartition):
         return self._listed._rows
 
     @cached_property
-    def _focal(self) -> Sparse:  # type: ignore[override]
+    def _focal(self) -> Sparse:
         return self._listed._focal
 
     def _with_mass(self, mass: Sparse, ids: AnyIds) -> CredalPartition:
         return self._listed._with_mass(mass, ids)
 
-    def _take(self, rows: Ints | None, ids: AnyIds) -> CredalPartition:
+    def _take(self, rows: Ints | None, ids: AnyIds) -> Self:
         if "_listed" in vars(self):
-            return self._listed._take(rows, ids)
+            return cast(Self, self._listed._take(rows, ids))
         return self.of(self.loan if rows is None else self.loan.at(rows), ids)
 
     @property

@@ -53,7 +53,7 @@ def _product_by_blocks(first: Any, second: Any, weights: Floats | None) -> Spars
     table = np.zeros((first.shape[1], second.shape[1]))
     # Cutting a sparse matrix is slow, and adding a block's table must not outweigh its product.
     entries = max(_BLOCK_ENTRIES if sparse.issparse(first) else CACHE_ENTRIES, 8 * table.size)
-    for rows in row_blocks(*second.shape, entries):
+    for rows in row_blocks(len(second), second.shape[1], entries):
         one, other = (factor[rows].astype(np.float64, copy=False) for factor in (first, second))
         table += weighted_rows(one, None if weights is None else weights[rows]).T @ other
     return compress(table)
