@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from softeval.arrays import Floats
 from softeval.errors import (
     InputError,
     SoftevalError,
@@ -30,6 +31,7 @@ from softeval.partitions.diagnosis import signs_of_collapse
 from softeval.partitions.regions import REGIONS
 from softeval.registry import MEASURES, MeasureInfo
 from softeval.results import Estimate, as_estimate, parts_of
+from softeval.statistics.weights import check_whole
 
 _TRAILING_PART = re.compile(r"\.([A-Za-z_]\w*)$")
 
@@ -103,6 +105,11 @@ class Request:
             raise InputError(f"{name} needs the data; give X= (--data), or use validate")
         if self.info.n_partitions == 2 and reference is None:
             raise InputError(f"{name} needs a reference; give one, or use another measure")
+
+    def check_weights(self, weights: Floats | None) -> None:
+        """Refuse fractions before any long work, if the measure never takes them."""
+        if not self.info.reads_weights:
+            check_whole(weights, self.info.name)
 
     def cells(self, case: Case, seed: int) -> Cells:
         """The result's parts by column."""

@@ -95,11 +95,11 @@ def _best_rows(cells: list[Cell], greater_is_better: bool) -> list[int]:
     return best if len(best) < len(cells) else []
 
 
-def kind_text(kind: str, n_outliers: int) -> str:
-    """How a partition was read, as in "hard with 3 outliers"."""
-    return (
-        f"{kind} with {n_outliers} outlier{'' if n_outliers == 1 else 's'}" if n_outliers else kind
-    )
+def kind_text(kind: str, outliers: float) -> str:
+    """How a partition was read, as in "hard with 3 outliers". Outliers count by their weight."""
+    if outliers % 1:
+        return f"{kind} with outliers of weight {outliers:.4g}"
+    return f"{kind} with {outliers} outlier{'' if outliers == 1 else 's'}" if outliers else kind
 
 
 def cell_text(cell: Cell) -> str:

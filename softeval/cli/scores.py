@@ -11,6 +11,7 @@ from softeval.analysis.uncertainty.chance import FEWEST_SHUFFLES
 from softeval.cli.arguments import estimate_option, flag_or_setting
 from softeval.cli.report import Cell, Report, Table, kind_text
 from softeval.cli.sources import read_sources
+from softeval.cli.weighing import keeping_label, weighing_text, weights_of
 from softeval.errors import check_count, warn
 from softeval.partitions.base import Partition
 
@@ -19,25 +20,40 @@ COVERAGE_NOTE = "coverage: the share of objects that a score on the lower region
 _CHANCE_NOTE = "--chance adds what random labels score."
 
 
-def scores_report(arguments: Namespace, reference: Partition | None, X: Any, title: str) -> Report:
+def scores_report(
+    arguments: Namespace, reference: Partition | None, X: Any, about_data: str
+) -> Report:
     """Read the candidates, and score them as the arguments say."""
     check_shuffles = partial(check_count, least=FEWEST_SHUFFLES)
     comparison = score_candidates(
         reference,
-        read_sources(arguments.candidates),
+        read_sources(
+            arguments.candidates, **(keeping_label(arguments) if reference is None else {})
+        ),
         arguments.measure,
         arguments.align,
         arguments.seed,
         estimate_option(arguments),
         flag_or_setting(arguments, "chance", "shuffles", check_shuffles),
         X,
+        weights_of(arguments),
+        arguments.ignore_label,
     )
+    parts = [about_data] if about_data else []
+    if reference is not None:
+        kind = kind_text(reference.kind, comparison.reference_outliers)
+        parts.insert(0, f"reference: {arguments.reference} ({kind}, {reference.n_objects} objects)")
+    left_out = [comparison.left_out.get(name, 0) for name in comparison.rows]
+    title = "; ".join(parts) + weighing_text(arguments, left_out)
     table = _scores_table(comparison, title, hint="" if arguments.chance else _CHANCE_NOTE)
     if arguments.measure is None and reference is not None:
         table = table._replace(contests=[DEFAULT_JUDGE])
     if arguments.format == "json":  # which holds only the numbers
         for reason in table.reasons():
             warn(f"some scores cannot win: {reason}")
+    if arguments.format in ("json", "csv"):
+        for note in _unscored_notes(comparison):
+            warn(note)
     tables = [table, _chance_table(comparison)] if arguments.chance else [table]
     return Report(tables, _flat_table(comparison), comparison.numbers())
 
@@ -49,20 +65,32 @@ def meanings(requests: Iterable[Request]) -> list[str]:
     return [f"{name}: {text.removesuffix('.')}." for name, text in texts.items()]
 
 
+def _unscored_notes(comparison: Comparison) -> list[str]:
+    names: dict[str, list[str]] = {}
+    for name, reasons in comparison.unscored.items():
+        for reason in reasons.values():
+            names.setdefault(reason, []).append(name)
+    return [f"Not scored for {', '.join(whose)}: {reason}." for reason, whose in names.items()]
+
+
 def _scores_table(comparison: Comparison, title: str, hint: str) -> Table:
     requests = comparison.requests
     on_lower = [column for column, request in requests.items() if request.is_on_lower_region]
     adds_coverage = bool(on_lower) and COVERAGE not in requests
+    left_out = {name: comparison.left_out.get(name, 0) for name in comparison.rows}
     records = []
     for name, row in comparison.rows.items():
         kind = kind_text(comparison.kinds[name], comparison.outliers.get(name, 0))
         record: dict[str, Cell] = {"candidate": name, "kind": kind}
+        if len(set(left_out.values())) > 1:
+            record["left out"] = str(left_out[name])
         for column in requests:
             record[column] = row.get(column, "")
             if adds_coverage and column == on_lower[-1]:
                 record[COVERAGE] = comparison.coverages[name]
         records.append(record)
     notes = [*meanings(requests.values()), *([COVERAGE_NOTE] if adds_coverage else [])]
+    notes += _unscored_notes(comparison)
     directions = {column: request.info.greater_is_better for column, request in requests.items()}
     return Table.of(records, title)._replace(
         directions={column: way for column, way in directions.items() if way is not None},
@@ -78,7 +106,7 @@ def _scores_table(comparison: Comparison, title: str, hint: str) -> Table:
 
 
 def _flat_table(comparison: Comparison) -> Table:
-    """Columns for outliers and unsound scores are there only if some row needs them."""
+    """The columns after the scores are there only if some row needs them."""
     records = []
     for name, numbers in comparison.numbers().items():
         record: dict[str, Cell] = {"candidate": name, "kind": comparison.kinds[name], **numbers}
@@ -89,6 +117,10 @@ def _flat_table(comparison: Comparison) -> Table:
             record["outliers"] = str(comparison.outliers.get(name, 0)) if is_hard else ""
         if comparison.reference_outliers:
             record["reference_outliers"] = str(comparison.reference_outliers)
+        if comparison.left_out:
+            record["left_out"] = str(comparison.left_out.get(name, 0))
+        if comparison.total_weights:
+            record["total_weight"] = comparison.total_weights.get(name, "")
         if comparison.unsound:
             reasons = comparison.unsound.get(name, {})
             record["unsound"] = "; ".join(f"{column}: {why}" for column, why in reasons.items())

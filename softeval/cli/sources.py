@@ -18,13 +18,13 @@ FILE_HELP = (
 )
 
 
-def read_sources(texts: Iterable[str]) -> dict[str, Partition]:
-    return {text: read_source(text) for text in dict.fromkeys(texts)}
+def read_sources(texts: Iterable[str], **defaults: Any) -> dict[str, Partition]:
+    return {text: read_source(text, **defaults) for text in dict.fromkeys(texts)}
 
 
-def read_source(text: str) -> Partition:
+def read_source(text: str, **defaults: Any) -> Partition:
     path, options = split_source(text)
-    return read(path, **options)
+    return read(path, **(defaults | options))
 
 
 def read_data(text: str) -> tuple[Data, str]:

@@ -22,7 +22,13 @@ _MOST_TICKS = 40
 
 
 def contingency(
-    reference: Any, candidate: Any = None, ax: Axes | None = None, *, align: str | None = None
+    reference: Any,
+    candidate: Any = None,
+    ax: Axes | None = None,
+    *,
+    align: str | None = None,
+    sample_weight: Any = None,
+    ignore_label: Hashable = None,
 ) -> Axes:
     """Draw the soft contingency table, with the matched clusters along the diagonal.
 
@@ -32,13 +38,18 @@ def contingency(
         Anything that `softeval.as_partition` takes; or the result of `softeval.explain` alone.
     ax
         The axes to draw on; by default those of a new figure.
-    align
-        How objects are matched; see `softeval.align`.
+    align, sample_weight, ignore_label
+        As in `softeval.compare`.
     """
     if isinstance(reference, Explanation) == (candidate is not None):
         raise InputError("give a reference and a candidate, or the result of explain alone")
-    found = reference if candidate is None else explain(reference, candidate, align)
-    check_clusters(max(partition.n_clusters for partition in found._partitions))
+    ways: dict[str, Any] = {"sample_weight": sample_weight, "ignore_label": ignore_label}
+    if candidate is None and any(value is not None for value in ways.values()):
+        raise InputError(
+            "the table is made already; give sample_weight and ignore_label to explain"
+        )
+    found = reference if candidate is None else explain(reference, candidate, align, **ways)
+    check_clusters(max(form.n_real_clusters for form in found._forms))
     table = found.contingency
     pairs = found.clusters[found.clusters["match"] == "one-to-one"]
     rows, columns = (
@@ -50,7 +61,12 @@ def contingency(
     values = table.to_numpy()
     decimals = 1 if values.max() < 1000 and (values % 1).any() else 0
     texts = [[f"{value:,.{decimals}f}" for value in row] for row in values]
-    return heat_map(axes(ax), table, texts, "objects", cmap="Blues", vmin=0)
+    is_weighted = found._case.weights is not None
+    if is_weighted and values.max() < 10:  # as with shares that sum to 1
+        texts = [[f"{value:.2g}" for value in row] for row in values]
+    return heat_map(
+        axes(ax), table, texts, "weight" if is_weighted else "objects", cmap="Blues", vmin=0
+    )
 
 
 def pairwise(table: pd.DataFrame, ax: Axes | None = None) -> Axes:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from softeval.analysis.cases import door_for
 from softeval.analysis.requests import blaming
-from softeval.analysis.scoring.calibration import Calibration
-from softeval.analysis.scoring.calibration import calibration as calibration_of
-from softeval.errors import TooLargeError, shown
+from softeval.analysis.scoring.calibration import Calibration, calibration_of
+from softeval.errors import InputError, TooLargeError, shown
 from softeval.measures.calibration import BINS
 from softeval.plot.canvas import (
     LITERAL,
@@ -43,6 +43,8 @@ def calibration(
     *,
     bins: int = BINS,
     align: str | None = None,
+    sample_weight: Any = None,
+    ignore_label: Hashable = None,
 ) -> list[Axes]:
     """Draw what `softeval.calibration` finds: a panel for each candidate, then two for them all.
 
@@ -62,15 +64,17 @@ def calibration(
         The axes to draw on, one for each panel; by default those of a new figure.
     bins
         How many bins of equal width the memberships from 0 to 1 fall into.
-    align
-        How objects are matched; see `softeval.align`.
+    align, sample_weight, ignore_label
+        As in `softeval.compare`.
     """
     if (count := len(checked_candidates(candidates))) > MOST_NAMED:
         raise TooLargeError(f"{count} candidates are over the limit of {MOST_NAMED} panels")
-    found = {}
+    if reference is None:
+        raise InputError("calibration needs a reference, not None")
+    door, found = door_for(reference, None, align, sample_weight, ignore_label), {}
     for name, candidate in candidates.items():
         with blaming(shown(name)):
-            found[name] = calibration_of(reference, candidate, bins, align=align)
+            found[name] = calibration_of(door.admit(candidate).pair, bins)
     drawn = _new_panels(count) if ax is None else counted(ax, count + 2)
     draw_calibrations(found, drawn)
     return drawn

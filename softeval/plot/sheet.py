@@ -13,6 +13,7 @@ from softeval.io.atomic import replacing
 from softeval.plot.bars import memberships
 from softeval.plot.heat_maps import contingency
 from softeval.plot.reliability import draw_calibrations
+from softeval.statistics.weights import weighted_mean
 
 FORMATS = ("png", "svg", "pdf")
 _MOST_STEPS = 2000
@@ -37,13 +38,15 @@ def save_explanation(found: Explanation, calibration: Calibration | None, path: 
         draw_calibrations({"candidate": calibration}, list(parts[1].subplots(1, 3)))
     panels = parts[0].subplot_mosaic("ab;ac")
     contingency(found, ax=panels["a"]).set_title("Soft contingency table")
-    memberships(found._partitions[1], panels["b"]).set_title("The candidate's memberships")
-    falling = np.sort(found.objects["disagreement"].to_numpy())[::-1]
+    memberships(found._forms[1], panels["b"]).set_title("The candidate's memberships")
+    disagreement, weights = found.objects["disagreement"].to_numpy(), found._case.weights
+    falling, level = np.sort(disagreement)[::-1], weighted_mean(disagreement, weights)
     edges = np.linspace(0, len(falling), min(len(falling), _MOST_STEPS) + 1).astype(np.int64)
     ax = panels["c"]
     ax.stairs(falling[edges[:-1]], edges, fill=True, color="#9ecae1")
-    mean = ax.axhline(falling.mean(), color="#08519c", linestyle="--")
-    ax.legend([mean], [f"mean {falling.mean():.4f}: 1 less {found._measure}"], frameon=False)
+    mean = ax.axhline(level, color="#08519c", linestyle="--")
+    name = "mean" if weights is None else "weighted mean"
+    ax.legend([mean], [f"{name} {level:.4f}: 1 less {found._measure}"], frameon=False)
     ax.set(title="Disagreement", xlabel="objects, worst first", xlim=(0, len(falling)), ylim=0)
     with replacing(path) as stream:
         figure.savefig(stream, format=checked_format(path), dpi=150)

@@ -5,7 +5,11 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn import metrics
+from sklearn.base import clone
+from sklearn.cluster import KMeans
+from sklearn.model_selection import GridSearchCV
 from support import close
 
 import softeval as se
@@ -194,3 +198,92 @@ def test_a_tradeoff_with_whole_weights_is_that_of_repeated_objects(n, rng):
     fuzzy, copies = rng.dirichlet([1, 1, 1], n), np.repeat(np.arange(n), weights)
     found = se.tradeoff(classes, fuzzy, sample_weight=weights)
     pd.testing.assert_frame_equal(found, se.tradeoff(classes[copies], fuzzy[copies]))
+
+
+@pytest.mark.parametrize("measure", ["rand_index", "pair_correlation"])
+def test_explain_with_whole_weights_is_that_of_repeated_objects(measure):
+    found = se.explain(CLASSES, FUZZY, measure=measure, sample_weight=WHOLE)
+    expected = se.explain(CLASSES[COPIES], FUZZY[COPIES], measure=measure)
+    assert found.objects.index.tolist() == np.flatnonzero(WHOLE).tolist()
+    assert found.objects.pop("weight").tolist() == WHOLE[WHOLE > 0].tolist()
+    assert found.objects.loc[COPIES].to_numpy() == close(expected.objects.to_numpy())
+    pd.testing.assert_frame_equal(found.clusters, expected.clusters)
+    pd.testing.assert_frame_equal(found.contingency, expected.contingency)
+    assert found.calibration.error == close(expected.calibration.error)
+
+
+@pytest.mark.parametrize("measure", ["rand_index", "pair_correlation"])
+def test_the_weighted_mean_disagreement_is_1_less_the_measure(measure):
+    reference = pd.Series(np.where(IS_VOID, 255, CLASSES), IDS)
+    ways = {"sample_weight": 3 * SHARES, "ignore_label": 255}
+    found = se.explain(reference, FUZZY, measure=measure, **ways)
+    assert found.objects.index.tolist() == np.array(IDS)[~IS_VOID].tolist()
+    assert found.contingency.index.tolist() == [0, 1, 2]
+    mean = np.average(found.objects["disagreement"], weights=found.objects["weight"])
+    assert 1 - mean == close(getattr(se, measure)(reference, FUZZY, **ways))
+
+
+@pytest.mark.parametrize("scale", [1, 0.01])
+@pytest.mark.parametrize("kind", CANDIDATES)
+def test_calibration_with_weights_is_that_of_repeated_objects(kind, scale):
+    found = se.calibration(CLASSES, CANDIDATES[kind], sample_weight=scale * WHOLE)
+    expected = se.calibration(CLASSES[COPIES], CANDIDATES[kind][COPIES])
+    pd.testing.assert_frame_equal(found.reliability, expected.reliability)
+    pd.testing.assert_frame_equal(found.sets, expected.sets)
+
+
+MODEL = KMeans(3, n_init=1, random_state=0)
+FOLD = [(np.arange(N // 2), np.arange(N // 2, N))]
+
+
+def held_out_rand(weights, fit_weights=None):
+    ((train, test),) = FOLD
+    model = clone(MODEL).fit(X[train], sample_weight=fit_weights)
+    copies = np.repeat(test, weights[test])
+    return metrics.rand_score(CLASSES[copies], model.predict(X[copies]))
+
+
+def test_a_scorer_gets_its_weights_by_routing():
+    reference, scorer = np.where(IS_VOID, -1, CLASSES), se.make_scorer(ignore_label=-1)
+    with pytest.raises(se.InputError, match="enable_metadata_routing"):
+        scorer.set_score_request(sample_weight=True)
+    with sklearn.config_context(enable_metadata_routing=True):
+        model = clone(MODEL).set_fit_request(sample_weight=False)
+        search = GridSearchCV(model, {"n_clusters": [3]}, scoring=scorer, cv=FOLD)
+        with pytest.raises(ValueError, match="not explicitly set as requested"):
+            search.fit(X, reference, sample_weight=WHOLE)
+        scorer.set_score_request(sample_weight=True)
+        found = clone(search).fit(X, reference, sample_weight=WHOLE).best_score_
+    assert found == close(held_out_rand(WHOLE * ~IS_VOID))
+
+
+@pytest.mark.skipif(sklearn.__version__.startswith("1.6."), reason="it passes scorers no weights")
+@pytest.mark.parametrize("scoring", [se.make_scorer(), {"score": se.make_scorer()}])
+def test_a_search_passes_its_weights_without_routing(scoring):
+    search = GridSearchCV(MODEL, {"n_clusters": [3]}, scoring=scoring, cv=FOLD, refit=False)
+    found = search.fit(X, CLASSES, sample_weight=WHOLE).cv_results_["mean_test_score"]
+    assert found == close([held_out_rand(WHOLE, WHOLE[: N // 2])])
+
+
+def test_the_ignored_label_of_a_scorer_is_that_of_y():
+    model, scorer = clone(MODEL).fit(X), se.make_scorer("calinski_harabasz", ignore_label=0)
+    rows = CLASSES > 0
+    expected = metrics.calinski_harabasz_score(X[rows], model.labels_[rows])
+    assert scorer(model, X, CLASSES) == close(expected)
+    with pytest.raises(se.InputError, match=r"call fit\(X, y\)"):
+        scorer(model, X)
+    with pytest.raises(se.InputError, match="not to make_scorer"):
+        se.make_scorer(sample_weight=WHOLE)
+
+
+def test_select_fits_all_objects_and_weighs_the_scores():
+    grid, ways = {"n_clusters": [2, 3]}, {"sample_weight": WHOLE, "ignore_label": 2}
+    found = se.select(MODEL, X, grid, "rand_index", CLASSES, **ways)
+    copies = COPIES[CLASSES[COPIES] < 2]
+    fits = [clone(MODEL).set_params(n_clusters=k).fit_predict(X) for k in (2, 3)]
+    expected = [metrics.rand_score(CLASSES[copies], labels[copies]) for labels in fits]
+    assert found.table["rand_index"].tolist() == close(expected)
+    with pytest.raises(se.InputError, match="stability compares fits of all objects"):
+        se.select(MODEL, X, grid, "stability", sample_weight=WHOLE)
+    with pytest.raises(se.InputError, match="give reference="):
+        se.select(MODEL, X, grid, ignore_label=2)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from softeval.analysis.scoring.credible_sets import LEVELS, sizes_and_hits
+from softeval.errors import InputError
 from softeval.measures.calibration import BINS, matched
 from softeval.measures.door.admission import Door
 from softeval.statistics.bins import CalibrationBins
+from softeval.statistics.pair import AlignedPair
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +45,13 @@ class Calibration:
 
 
 def calibration(
-    reference: Any, candidate: Any, bins: int = BINS, *, align: str | None = None
+    reference: Any,
+    candidate: Any,
+    bins: int = BINS,
+    *,
+    align: str | None = None,
+    sample_weight: Any = None,
+    ignore_label: Hashable = None,
 ) -> Calibration:
     """Test a candidate's belief and plausibility against the reference.
 
@@ -64,6 +73,8 @@ def calibration(
         How many bins of equal width the memberships from 0 to 1 fall into.
     align
         How objects are matched; see `align`.
+    sample_weight, ignore_label
+        A weight for each object, and the reference's label for those to leave out; see `compare`.
 
     Examples
     --------
@@ -82,10 +93,16 @@ def calibration(
     90   0.90   1.0      0.75
     91   0.91   2.0      1.00
     """
+    if reference is None:
+        raise InputError("calibration needs a reference, not None")
+    door = Door(reference, align, sample_weight, ignore_label)
+    return calibration_of(door.admit(candidate).pair, bins)
+
+
+def calibration_of(pair: AlignedPair, bins: int = BINS) -> Calibration:
+    """`calibration` for what has passed the door."""
     import pandas as pd
 
-    pair = Door(reference, align).admit(candidate).pair
-    truth, form = pair.reference, pair.candidate
     sums = pair.summed(CalibrationBins.of, bins)
     found, counts = matched(sums), sums.counts.sum(axis=0)
     used = np.flatnonzero(counts)
@@ -96,7 +113,7 @@ def calibration(
         "frequency": found.observed,
     }
     means = {name: total.sum(axis=0)[used] / counts[used] for name, total in totals.items()}
-    sizes, hit_rates = sizes_and_hits(truth, form, found.classes) / form.n_objects
+    sizes, hit_rates = sizes_and_hits(pair, found.classes) / pair.total_weight
     return Calibration(
         error=found.error,
         reliability=pd.DataFrame(

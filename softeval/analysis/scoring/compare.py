@@ -25,7 +25,6 @@ from softeval.errors import InputError, shown, warn
 from softeval.inputs.predictions import applied
 from softeval.measures.door.admission import Door
 from softeval.measures.door.case import Case
-from softeval.measures.sharing import sharing
 from softeval.partitions.base import Partition
 from softeval.results import Estimate, value_of
 from softeval.statistics.weights import WeightsRefusedError
@@ -206,16 +205,15 @@ def score_candidates(
     comparison = _without_scores(door.reference, kinds, cases)
     for name, case in cases.items():
         scored, rule = [], Soundness(case)
-        with sharing():
-            for request in requests:
-                with blaming(f"{request.info.name} of {shown(name)}"):
-                    try:
-                        scored.append((request, request.cells(case, seed)))
-                    except WeightsRefusedError as error:
-                        if measures is not None:
-                            raise
-                        why = str(error).partition(";")[0]
-                        comparison.unscored.setdefault(name, {})[request.text] = why
+        for request in requests:
+            with blaming(f"{request.info.name} of {shown(name)}"):
+                try:
+                    scored.append((request, request.cells(case, seed)))
+                except WeightsRefusedError as error:
+                    if measures is not None:
+                        raise
+                    why = str(error).partition(";")[0]
+                    comparison.unscored.setdefault(name, {})[request.text] = why
         comparison.rows[name] = {key: cell for _, cells in scored for key, cell in cells.items()}
         comparison.requests.update({key: request for request, cells in scored for key in cells})
         if unsound := {key: why for one in scored for key, why in rule.reasons(*one).items()}:

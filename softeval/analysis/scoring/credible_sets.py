@@ -18,6 +18,7 @@ from softeval.partitions.base import CredalPartition
 from softeval.partitions.beliefs import real_memberships
 from softeval.partitions.masses import TIE
 from softeval.partitions.nested import NestedForm
+from softeval.statistics.pair import AlignedPair
 
 LEVELS = np.arange(101) / 100
 # A belief that is this close to a level reaches it.
@@ -25,12 +26,13 @@ _ROUNDING = 1e-9
 _BLOCK_ENTRIES = 100_000
 
 
-def sizes_and_hits(reference: CredalPartition, candidate: CredalPartition, classes: Ints) -> Floats:
-    """Two rows of sums over the objects, with a column for each of `LEVELS`.
+def sizes_and_hits(pair: AlignedPair, classes: Ints) -> Floats:
+    """Two rows of weighted sums over the objects, with a column for each of `LEVELS`.
 
     ``classes`` has the class of each cluster, or -1.
     """
-    truth, view = real_memberships(reference), real_memberships(candidate)
+    candidate, weights = pair.candidate, pair.weights
+    truth, view = real_memberships(pair.reference), real_memberships(candidate)
     sets = _NestedSets(candidate) if isinstance(candidate, NestedForm) else _ListedSets(candidate)
     added = np.zeros((2, len(LEVELS) + 1))
     for rows in blocks(sets.costs, _BLOCK_ENTRIES):
@@ -39,7 +41,9 @@ def sizes_and_hits(reference: CredalPartition, candidate: CredalPartition, class
             turns, partners = _Turns(block), classes[block.indices]
             levels, has_class = turns.first_levels(sets.belief_before(rows, turns)), partners >= 0
             hits = entries_at(truth[rows], entry_rows(block)[has_class], partners[has_class])
-            added[0] += np.bincount(levels, minlength=added.shape[1])
+            own = None if weights is None else weights[rows][turns.objects]
+            hits = hits if own is None else hits * own[has_class]
+            added[0] += np.bincount(levels, own, added.shape[1])
             added[1] += np.bincount(levels[has_class], hits, added.shape[1])
     return added.cumsum(axis=1)[:, :-1]
 

@@ -2,38 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from softeval.analysis.scoring.calibration import Calibration, calibration
+from softeval.analysis.scoring.calibration import Calibration, calibration_of
 from softeval.analysis.scoring.matching import matches, names_index
-from softeval.errors import TooLargeError, check_choice
-from softeval.inputs import alignment
+from softeval.errors import InputError, TooLargeError, check_choice
 from softeval.measures.door.admission import Door
+from softeval.measures.door.case import Case
 from softeval.measures.pair_counting.by_object import disagreements
 from softeval.measures.pair_counting.correlation import shortfalls
-from softeval.partitions.base import Partition
-from softeval.statistics.pair import AlignedPair
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MAX_TABLE_CELLS = 100_000_000
 # The measures that are 1 less a mean over the objects, and each object's term.
-BY_OBJECT = {
-    "rand_index": lambda *forms: disagreements(AlignedPair(*forms)),
-    "pair_correlation": lambda *forms: shortfalls(AlignedPair(*forms)),
-}
+BY_OBJECT = {"rand_index": disagreements, "pair_correlation": shortfalls}
 
 
 class Explanation:
     """What `explain` finds. Each table is computed when it is first read."""
 
-    def __init__(self, reference: Partition, candidate: Partition, measure: str) -> None:
-        self._measure = measure
-        self._partitions = reference, candidate
-        pair = Door(reference, "position").admit(candidate).pair
-        self._forms = pair.reference, pair.candidate
+    def __init__(self, case: Case, measure: str) -> None:
+        assert case.reference is not None
+        self._case, self._measure = case, measure
+        self._forms = case.reference, case.candidate
 
     @cached_property
     def objects(self) -> pd.DataFrame:
@@ -45,19 +40,27 @@ class Explanation:
         several clusters, and "outlier" its mass on the empty set. Objects without ids are numbered
         from 0.
 
+        Objects that were left out are absent, and the others keep their ids or numbers. With
+        weights there is a column "weight", and it is the weighted mean that is 1 less the measure.
+
         For `pair_correlation` it takes linear time. For `rand_index` it needs only sorting against
         labels, and otherwise takes twice as long as the index.
         """
         import pandas as pd
 
         reference, candidate = self._forms
+        case = self._case
         columns = {
-            "disagreement": BY_OBJECT[self._measure](reference, candidate),
+            # A pair has two rows for a lone object with copies.
+            "disagreement": BY_OBJECT[self._measure](case.pair)[: candidate.n_objects],
             "ambiguity": candidate._ambiguous_mass,
             "outlier": candidate.outlier_mass,
         }
-        ids = None if reference.ids is None else names_index(reference.ids)
-        return pd.DataFrame(columns, index=ids).rename_axis("object")
+        if case.weights is not None:
+            columns["weight"] = case.weights
+        ids = reference.ids or candidate.ids
+        index = case.places if ids is None else names_index(ids)
+        return pd.DataFrame(columns, index=index).rename_axis("object")
 
     @cached_property
     def clusters(self) -> pd.DataFrame:
@@ -68,7 +71,7 @@ class Explanation:
         is empty. "overlap" is their cell of the `contingency` table, "precision" its share of the
         cluster, and "recall" its share of the class. Noise is matched one to one only with noise.
         """
-        return matches(self._table, *self._partitions)
+        return matches(self._table, *self._forms)
 
     @cached_property
     def contingency(self) -> pd.DataFrame:
@@ -89,11 +92,11 @@ class Explanation:
     @cached_property
     def calibration(self) -> Calibration:
         """What `softeval.calibration` finds."""
-        return calibration(*self._forms, align="position")
+        return calibration_of(self._case.pair)
 
     @cached_property
     def _table(self) -> Any:
-        return AlignedPair(*self._forms).table
+        return self._case.pair.table
 
     def __repr__(self) -> str:
         n = self._forms[0].n_objects
@@ -101,7 +104,13 @@ class Explanation:
 
 
 def explain(
-    reference: Any, candidate: Any, align: str | None = None, *, measure: str = "rand_index"
+    reference: Any,
+    candidate: Any,
+    align: str | None = None,
+    *,
+    measure: str = "rand_index",
+    sample_weight: Any = None,
+    ignore_label: Hashable = None,
 ) -> Explanation:
     """Match clusters with classes, and give each object its share of the disagreement.
 
@@ -113,6 +122,8 @@ def explain(
         How objects are matched; see `align`.
     measure
         Whose disagreement is shared out: "rand_index" or "pair_correlation".
+    sample_weight, ignore_label
+        A weight for each object, and the reference's label for those to leave out; see `compare`.
 
     Returns
     -------
@@ -130,4 +141,7 @@ def explain(
     1          1         a      1.5
     """
     check_choice("measure", measure, BY_OBJECT)
-    return Explanation(*alignment.align(reference, candidate, align), measure)
+    if reference is None:
+        raise InputError("explain needs a reference, not None")
+    door = Door(reference, align, sample_weight, ignore_label)
+    return Explanation(door.admit(candidate), measure)

@@ -18,7 +18,7 @@ from softeval.arrays import (
     row_sums,
 )
 from softeval.measures.counting import best_matching
-from softeval.partitions.base import Partition
+from softeval.partitions.base import CredalPartition
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _NOBODY = -1
 
 
-def matches(table: Sparse, reference: Partition, candidate: Partition) -> pd.DataFrame:
+def matches(table: Sparse, reference: CredalPartition, candidate: CredalPartition) -> pd.DataFrame:
     """The table of `Explanation.clusters`, from the soft contingency table."""
     import pandas as pd
 
@@ -62,10 +62,14 @@ def names_index(names: Sequence[Hashable]) -> pd.Index[Any]:
     return pd.Index(list(names), tupleize_cols=False)
 
 
-def _one_to_one(table: Sparse, reference: Partition, candidate: Partition) -> tuple[Ints, Ints]:
+def _one_to_one(
+    table: Sparse, reference: CredalPartition, candidate: CredalPartition
+) -> tuple[Ints, Ints]:
     """Only the users' own clusters are matched, and noise with noise. A pair must overlap."""
-    rows, columns = best_matching(table[: reference.n_clusters][:, : candidate.n_clusters])
-    if reference._form.outlier_mass.any() and candidate._form.outlier_mass.any():
+    rows, columns = best_matching(
+        table[: reference.n_real_clusters][:, : candidate.n_real_clusters]
+    )
+    if reference.outlier_mass.any() and candidate.outlier_mass.any():
         rows, columns = np.append(rows, table.shape[0] - 1), np.append(columns, table.shape[1] - 1)
     order = np.argsort(columns)
     order = order[entries_at(table, rows[order], columns[order]) > 0]
@@ -80,9 +84,9 @@ def _largest(table: Sparse) -> Ints:
     return columns
 
 
-def _named(places: Ints, partition: Partition) -> pd.Series[Any]:
+def _named(places: Ints, partition: CredalPartition) -> pd.Series[Any]:
     """As objects, so that a None beside them does not turn whole numbers into floats."""
     import pandas as pd
 
-    names = partition._form._view_names
+    names = partition._view_names
     return pd.Series([None if i == _NOBODY else names[i] for i in places.tolist()], dtype=object)

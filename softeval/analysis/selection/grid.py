@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from softeval.analysis.cases import door_for
 from softeval.analysis.requests import Measure, Precision, one_seed
 from softeval.analysis.scoring.compare import DEFAULT_JUDGE, as_numbers
 from softeval.analysis.selection.fit_data import check_fit_data
@@ -63,6 +64,8 @@ def select(
     align: str | None = None,
     estimate: bool | float = False,
     options: Mapping[str, Any] | None = None,
+    sample_weight: Any = None,
+    ignore_label: Hashable = None,
 ) -> Selection:
     """Fit an estimator with each setting of a grid, and say which one each measure prefers.
 
@@ -96,6 +99,9 @@ def select(
         As in `compare`.
     options
         Those of `as_partition`, for reading a fit, such as ``{"kind": "possibilistic"}``.
+    sample_weight, ignore_label
+        As in `compare`. Only the scores heed them: all objects are fitted, without weights. The
+        label needs a reference, and "stability" takes neither.
 
     Examples
     --------
@@ -113,7 +119,10 @@ def select(
     elif measures is None:
         measures = "stability" if sees_pairs(estimator) else _DEFAULT_INDICES
     listed = [measures] if isinstance(measures, str) or callable(measures) else measures
-    judge = Judge(trial, listed, reference, align, one_seed(rng), Precision.of_option(estimate))
+    if reference is None and ignore_label is not None:
+        raise InputError("ignore_label= is a label of the reference; give reference= too")
+    door = door_for(reference, None, align, sample_weight, ignore_label)
+    judge = Judge(trial, listed, door, one_seed(rng), Precision.of_option(estimate))
     for own in {own.takes_pairs: own for own in trials}.values():  # a grid may set the metric
         check_fit_data(own.estimator, X)
     tasks = [partial(judge, own) for own in trials]

@@ -16,12 +16,10 @@ from softeval.analysis.selection.stability import CONFIDENCE, Subsets, stability
 from softeval.analysis.selection.trials import SEEDS, Trial
 from softeval.arrays import Floats
 from softeval.errors import InputError, held_warnings
-from softeval.inputs.conversion import as_partition
 from softeval.inputs.data import as_data, is_precomputed
 from softeval.inputs.objects.models import count_rows, ids_of_rows
 from softeval.inputs.objects.pipelines import sees_pairs
 from softeval.measures.door.admission import Door
-from softeval.measures.sharing import sharing
 from softeval.options import check_options, parse_options
 from softeval.partitions.base import HardPartition, Partition
 from softeval.results import Estimate
@@ -80,8 +78,7 @@ class Judge:
         self,
         trial: Trial,
         measures: Iterable[Measure],
-        reference: Any,
-        align: str | None,
+        door: Door,
         seed: int,
         precision: Precision | None,
     ) -> None:
@@ -91,16 +88,23 @@ class Judge:
             raise InputError("measures is empty; name at least one, or leave it out")
         requests = [item for item in self._criteria.values() if isinstance(item, Request)]
         for request in requests:
-            _check(request, trial, reference)
+            _check(request, trial, door.reference)
         self.indices = [request for request in requests if request.info.needs_data]
-        self._reference = None if reference is None else as_partition(reference)
-        self._align, self._seed = align, seed
+        self._door, self._seed = door, seed
         # A stand-in for the fits shows whether the objects can be matched, and the data be read.
         stand_in = HardPartition(np.zeros(n_objects, dtype=np.int64), ids=ids_of_rows(trial.X))
         X = as_data(trial.X) if self.indices and not trial.may_transform else None
-        if (data := Door(self._reference, align).admit(stand_in, X).data) is not None:
+        case = door.admit(stand_in, X)
+        if case.data is not None:
             for request in self.indices:
-                data.array(request.options)
+                case.data.array(request.options)
+        if len(requests) < len(self._criteria) and (case.weights is not None or case.n_left_out):
+            raise InputError(
+                "stability compares fits of all objects, so it cannot heed sample_weight or "
+                "ignore_label; choose by another measure"
+            )
+        for request in requests:
+            request.check_weights(case.weights)
 
     def __call__(self, trial: Trial) -> Verdict:
         verdict, fit = Verdict(), None
@@ -112,7 +116,7 @@ class Judge:
             verdict.messages += [collapse] if collapse else []
         verdict.note(troubles)
         if fit is not None:
-            with sharing(), one_thread():
+            with one_thread():
                 self._score(verdict, trial, fit)
         return verdict
 
@@ -122,7 +126,7 @@ class Judge:
         data = None if data is None else replace(data, doubted_columns=None)
         verdict.footprint = None if data is None else footprint(data.values)
         with held_warnings():  # those of the stand-in, again
-            case = Door(self._reference, self._align).admit(fit.partition, data)
+            case = self._door.admit(fit.partition, data)
         rule = Soundness(case)
         for text, criterion in self._criteria.items():
             with watched(self._seed % SEEDS) as troubles:

@@ -7,7 +7,6 @@ import numpy as np
 
 from softeval.arrays import Floats
 from softeval.errors import held_warnings, warn
-from softeval.measures.sharing import sharing
 from softeval.progress import tracking
 
 T = TypeVar("T")
@@ -20,7 +19,7 @@ def repeated(
     rows, troubles = [], []
     with tracking(noun, count) as advance:
         for draw in draws:
-            with held_warnings() as messages, sharing():
+            with held_warnings() as messages:
                 rows.append(list(score(draw)))
             troubles += messages[:1]
             advance()

@@ -4,22 +4,24 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from softeval.analysis.requests import examined, outliers_of
+from softeval.analysis.cases import door_for, outliers_among, warn_of_collapse
+from softeval.analysis.requests import parse_request
 from softeval.analysis.scoring.calibration import Calibration
-from softeval.analysis.scoring.explain import BY_OBJECT, Explanation, explain
+from softeval.analysis.scoring.explain import BY_OBJECT, Explanation
 from softeval.arrays import row_argmax
 from softeval.cli.arguments import Commands, add_align, add_command, add_format
 from softeval.cli.report import Report, Table, kind_text
 from softeval.cli.sources import FILE_HELP, read_source
+from softeval.cli.weighing import add_weighing, keeping_label, weighing_text, weights_of
 from softeval.errors import TooLargeError, check_count, shown, warn
 from softeval.measures.counting import clip_unit
-from softeval.measures.pair_counting.correlation import pair_correlation
+from softeval.results import value_of
+from softeval.statistics.weights import weighted_mean
 
 _WORST = 10
 # A wider contingency table is of no use to a reader.
 _MOST_SHOWN_CLUSTERS = 50
 _SHOWN_LEVELS = [0, 0.5, 0.8, 0.9, 0.95, 0.99, 1]
-_OBJECT_COLUMNS = ["object", "reference", "candidate", "disagreement", "ambiguity", "outlier"]
 
 
 def add(commands: Commands) -> None:
@@ -36,6 +38,7 @@ def add(commands: Commands) -> None:
         help="whose disagreement is shared out among the objects; default: rand_index",
     )
     add_align(parser)
+    add_weighing(parser)
     parser.add_argument(
         "--top",
         type=int,
@@ -54,16 +57,22 @@ def run(arguments: Namespace) -> Report:
     if arguments.plot:
         checked_format(arguments.plot)
     files = arguments.reference, arguments.candidate
-    reference, candidate = (examined(shown(text), read_source(text)) for text in files)
-    found = explain(reference, candidate, arguments.align, measure=arguments.measure)
+    reference, candidate = read_source(files[0], **keeping_label(arguments)), read_source(files[1])
+    door = door_for(reference, None, arguments.align, weights_of(arguments), arguments.ignore_label)
+    case = door.admit(candidate)
+    found = Explanation(case, arguments.measure)
+    for text, form in zip(files, found._forms, strict=True):
+        warn_of_collapse(shown(text), case, form)
     is_wanted = arguments.plot or arguments.format != "csv"
     calibration = _calibration(found) if is_wanted and not candidate._form.is_hard else None
     if arguments.plot:
         save_explanation(found, calibration, arguments.plot)
     disagreement = found.objects["disagreement"].to_numpy()
-    scores = {"pair_correlation": pair_correlation(*found._forms)}
+    header = ["object", "reference", "candidate", *found.objects.columns]
+    correlation = parse_request("pair_correlation").one_number("explain", case, seed=0)
+    scores = {"pair_correlation": value_of(correlation)}
     if arguments.measure == "rand_index":
-        scores["rand_index"] = clip_unit(1 - disagreement.mean())
+        scores["rand_index"] = clip_unit(1 - weighted_mean(disagreement, case.weights))
     matches: Any = found.clusters.itertuples(index=False)
     clusters = [
         {**row._asdict(), "candidate": _text(row.candidate), "reference": _text(row.reference)}
@@ -76,23 +85,29 @@ def run(arguments: Namespace) -> Report:
             "kinds": {"reference": reference.kind, "candidate": candidate.kind},
             "clusters": clusters,
             "contingency": _cells(found),
-            "objects": [dict(zip(_OBJECT_COLUMNS, row, strict=True)) for row in objects],
+            "objects": [dict(zip(header, row, strict=True)) for row in objects],
         }
+        if case.n_left_out:
+            data["left_out"] = case.n_left_out
         if calibration:
             data["calibration"] = _calibration_data(calibration)
-        return Report([], Table(_OBJECT_COLUMNS, objects), data)
-    kinds = [kind_text(side.kind, outliers_of(side)) for side in (reference, candidate)]
+        return Report([], Table(header, objects), data)
+    kinds = [
+        kind_text(side.kind, outliers_among(case, form) if side.kind == "hard" else 0)
+        for side, form in zip((reference, candidate), found._forms, strict=True)
+    ]
     title = (
         f"{files[1]} ({kinds[1]}) against {files[0]} ({kinds[0]}), "
         f"{len(disagreement)} objects: "
         + ", ".join(f"{name} {score:.4f}" for name, score in scores.items())
+        + weighing_text(arguments, [case.n_left_out])
     )
     worst = _object_rows(found, (-disagreement).argsort(kind="stable")[:top])
     tables = [
         Table.of([{k: "" if v is None else v for k, v in row.items()} for row in clusters], title),
         *_contingency_tables(found),
         *(_calibration_tables(calibration) if calibration else []),
-        Table(_OBJECT_COLUMNS, worst, "the objects that disagree most, with their main clusters"),
+        Table(header, worst, "the objects that disagree most, with their main clusters"),
     ]
     return Report(tables, tables[-1], {})
 

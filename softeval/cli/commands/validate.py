@@ -7,6 +7,7 @@ from softeval.cli.arguments import SCORING_HELP, Commands, add_chance, add_comma
 from softeval.cli.report import Report
 from softeval.cli.scores import scores_report
 from softeval.cli.sources import read_data
+from softeval.cli.weighing import add_weighing
 
 _DATA_HELP = (
     "a table of features, with the options of a study's data set, as in "
@@ -20,6 +21,7 @@ def add(commands: Commands) -> None:
     parser.add_argument("data", metavar="DATA", help=_DATA_HELP)
     parser.add_argument("candidates", metavar="CANDIDATE", nargs="+")
     add_scoring(parser, f"may be repeated; default: {', '.join(DEFAULT_INDICES)}")
+    add_weighing(parser, "the candidate")
     add_chance(parser)
     parser.set_defaults(run=run)
 
