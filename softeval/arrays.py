@@ -157,7 +157,7 @@ def blocks(costs: Ints, budget: int) -> list[slice]:
 
 def row_blocks(n_rows: int, width: int, entries: int = CACHE_ENTRIES) -> list[slice]:
     """Cut a dense matrix into runs of rows with about so many entries."""
-    step = max(1, entries // width)
+    step = max(1, entries // max(width, 1))
     return [slice(start, start + step) for start in range(0, n_rows, step)]
 
 
