@@ -45,7 +45,8 @@ def matching_distance(pair: AlignedPair) -> float:
 def best_places(pair: AlignedPair) -> Ints:
     """For each real cluster of the candidate, its match. Spare ones follow the reference's."""
     theirs, ours = (layout.n_real for layout in pair.layouts)
-    matches, matched = best_matching(pair.table[:theirs][:, :ours])
+    table = pair.table
+    matches, matched = best_matching(table if table.shape == (theirs, ours) else table[:theirs, :ours])
     places = np.full(ours, -1)
     places[matched] = matches
     free = np.setdiff1d(np.arange(max(ours, theirs)), matches)

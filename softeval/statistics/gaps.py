@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
-from softeval.arrays import Floats, Ints, Sparse, blocks, dense_if_full, entries_at, entry_rows
-from softeval.statistics.contingency import sizes_of_columns
-from softeval.statistics.layout import Move, moved_table
+from softeval.arrays import Floats, Ints, Sparse, blocks, dense_if_full
+from softeval.statistics.cells import Cells
+from softeval.statistics.contingency import weighted_rows
+from softeval.statistics.layout import Move
 from softeval.statistics.pair import AlignedPair
 
 # A distance below this share of the two columns' squares has few digits left in a sum of products.
@@ -23,23 +23,21 @@ class Gaps:
     # The sum of the squares in each column of either side.
     first: Floats
     second: Floats
-    # The contingency table, and the squared distance for each of its entries.
-    table: Sparse
-    squares: Sparse
+    # The squared distance for each entry of the contingency table.
+    squares: Cells
 
     @classmethod
     def of(cls, pair: AlignedPair) -> Self:
-        views, table = (
-            (pair.reference.memberships_view, pair.candidate.memberships_view),
-            pair.table,
-        )
-        first, second = (sizes_of_columns(view.power(2), pair.weights) for view in views)
-        rows, columns = entry_rows(table), table.indices
+        views = pair.reference.memberships_view, pair.candidate.memberships_view
+        first, second = (_column_squares(view, pair.weights) for view in views)
+        rows, columns, products = Cells.of(pair.table)
         both = first[rows] + second[columns]
-        squares = both - 2 * table.data
-        if len(close := np.flatnonzero(squares < _CLOSE * both)):
+        squares = both - 2 * products
+        # Labels without weights have whole sums, which are exact.
+        is_exact = pair.weights is None and pair.is_hard
+        if not is_exact and len(close := np.flatnonzero(squares < _CLOSE * both)):
             squares[close] = _from_differences(*views, rows[close], columns[close], pair.weights)
-        return cls(first, second, table, sparse.csr_array((squares, (rows, columns)), table.shape))
+        return cls(first, second, Cells(rows, columns, squares))
 
     def under_matching(self, rows: Ints, columns: Ints) -> float:
         """The sum over these pairs of columns. Each other column is held against an empty one."""
@@ -47,19 +45,22 @@ class Gaps:
         return float(self._at(rows, columns).sum() + rest)
 
     def moved(self, rows: Move, columns: Move) -> "Gaps":
-        table, squares = (moved_table(cells, rows, columns) for cells in (self.table, self.squares))
-        return Gaps(rows.of(self.first), columns.of(self.second), table, squares)
+        return Gaps(rows.of(self.first), columns.of(self.second), self.squares.moved(rows, columns))
 
     def __add__(self, other: "Gaps") -> "Gaps":
-        table = self.table + other.table
-        cells = entry_rows(table), table.indices
-        squares = sparse.csr_array((self._at(*cells) + other._at(*cells), cells), table.shape)
-        return Gaps(self.first + other.first, self.second + other.second, table, squares)
+        cells = self.squares.union(other.squares)
+        squares = Cells(*cells, self._at(*cells) + other._at(*cells))
+        return Gaps(self.first + other.first, self.second + other.second, squares)
 
     def _at(self, rows: Ints, columns: Ints) -> Floats:
-        share_objects = entries_at(self.table, rows, columns) > 0
-        apart = self.first[rows] + self.second[columns]
-        return np.where(share_objects, entries_at(self.squares, rows, columns), apart)
+        return self.squares.at(rows, columns, otherwise=self.first[rows] + self.second[columns])
+
+
+def _column_squares(view: Sparse, weights: Floats | None) -> Floats:
+    if (full := dense_if_full(view)) is not None:
+        return np.asarray(np.einsum("ij,ij->j", weighted_rows(full, weights), full))
+    squares = weighted_rows(view, weights).data * view.data
+    return np.bincount(view.indices, squares, view.shape[1]).astype(np.float64)
 
 
 def _from_differences(
@@ -72,7 +73,7 @@ def _from_differences(
     if one is not None and other is not None:
         sums, step = np.zeros(len(rows)), max(1, _BLOCK_ENTRIES // (16 * len(rows)))
         for part in (slice(start, start + step) for start in range(0, n, step)):
-            gaps = one[part][:, rows] - other[part][:, columns]
+            gaps = one[part].take(rows, axis=1) - other[part].take(columns, axis=1)
             sums += np.einsum("ij,ij,i->j", gaps, gaps, weights[part])
         return sums
     first, second = first.T.tocsr(), second.T.tocsr()

@@ -16,7 +16,6 @@ from softeval.arrays import (
     Ints,
     Sparse,
     dot,
-    entries_at,
     entry_rows,
     joint_codes,
     row_squares,
@@ -24,8 +23,9 @@ from softeval.arrays import (
 from softeval.compute.pairs.layout import Task
 from softeval.compute.pairs.loop import sum_over_pairs
 from softeval.compute.pairs.memberships import Memberships
+from softeval.statistics.cells import Cells
 from softeval.statistics.contingency import contingency
-from softeval.statistics.layout import Move, moved_table
+from softeval.statistics.layout import Move
 from softeval.statistics.pair import AlignedPair
 from softeval.statistics.weights import diagonal_weights, own_pairs
 
@@ -39,20 +39,19 @@ FEW_TOGETHER = 1e-4
 class PairSums:
     """Each array holds the sums of uv, u(1 - v), (1 - u)v and (1 - u)(1 - v)."""
 
-    table: Sparse
+    table: Cells
     over_pairs: Floats
     # Where each object is paired with itself.
     diagonal: Floats
 
     @classmethod
     def of(cls, pair: AlignedPair) -> Self:
-        table, weights = pair.table, pair.weights
         first, second = pair.reference.memberships_view, pair.candidate.memberships_view
-        across = _across(table, table)
         if pair.is_hard:
-            together = _together_in_cells(first, second, table, weights)
-            diagonal = np.array([pair.size.diagonal, 0, 0, 0])
-            return cls(table, np.append(together, across[1:] / 2), diagonal)
+            table, sums = _of_labels(first.indices, second.indices, pair)
+            return cls(table, sums, np.array([pair.size.diagonal, 0, 0, 0]))
+        table, weights = Cells.of(pair.table), pair.weights
+        across = _across(table, table)
         few = FEW_APART * across.sum()
         own = (
             _Own.of(first, across[2] + across[3] < few),
@@ -61,7 +60,12 @@ class PairSums:
         diagonal = taken = _products(*own, None if weights is None else diagonal_weights(weights))
         square = Square.of(pair)
         if square.left is not square.right:
-            across = _across(*(contingency(first, second, w) for w in (square.left, square.right)))
+            across = _across(
+                *(
+                    Cells.of(contingency(first, second, w).sorted_indices())
+                    for w in (square.left, square.right)
+                )
+            )
             taken = _products(*own, square.diagonal)
         sums = ((across - taken) / 2).clip(min=0)
         if pair.n_pairs and sums[0] + max(sums[1:3]) < FEW_TOGETHER * square.taken:
@@ -69,11 +73,13 @@ class PairSums:
         return cls(table, sums if pair.n_pairs else np.zeros(4), diagonal)
 
     def moved(self, rows: Move, columns: Move) -> "PairSums":
-        return PairSums(moved_table(self.table, rows, columns), self.over_pairs, self.diagonal)
+        return PairSums(self.table.moved(rows, columns), self.over_pairs, self.diagonal)
 
     def __add__(self, other: "PairSums") -> "PairSums":
+        cells = self.table.union(other.table)
+        table = Cells(*cells, self.table.at(*cells) + other.table.at(*cells))
         over_pairs = self.over_pairs + other.over_pairs + _across(self.table, other.table)
-        return PairSums(self.table + other.table, over_pairs, self.diagonal + other.diagonal)
+        return PairSums(table, over_pairs, self.diagonal + other.diagonal)
 
 
 class Square(NamedTuple):
@@ -150,25 +156,42 @@ def _products(one: _Own, other: _Own, weights: Floats | None) -> Floats:
     return np.array([dot(first, second) for first in firsts for second in other])
 
 
-def _together_in_cells(
-    first: Sparse, second: Sparse, table: Sparse, weights: Floats | None
-) -> float:
-    """The pairs that two hard partitions both put together."""
-    if weights is None:
-        return dot(table.data, table.data - 1) / 2
-    cells = joint_codes(first.indices, second.indices)
+def _of_labels(first: Ints, second: Ints, pair: AlignedPair) -> tuple[Cells, Floats]:
+    """The table and the classical counts of two hard partitions."""
+    if (weights := pair.weights) is None:
+        table = _counted(first, second)
+        # In whole numbers, which are exact.
+        sizes = np.bincount(first), np.bincount(second), table.amounts.astype(np.int64)
+        one, other, both = (int(pairs_among(counts).sum()) for counts in sizes)
+        rest = pairs_among(len(first)) - one - other + both
+        return table, np.array([both, one - both, other - both, rest], dtype=np.float64)
+    table, cells = Cells.of(pair.table), joint_codes(first, second)
     if cells.max() >= 4 * len(cells):
         cells = np.unique(cells, return_inverse=True)[1]
-    return dot(weights, others(weights, cells)) / 2 + float(own_pairs(weights).sum())
+    together = dot(weights, others(weights, cells)) / 2 + own_pairs(weights).sum()
+    return table, np.append(together, _across(table, table)[1:] / 2)
 
 
-def _across(one: Sparse, other: Sparse) -> Floats:
+def _counted(first: Ints, second: Ints) -> Cells:
+    """How many objects have each two labels."""
+    width = int(second.max()) + 1
+    codes = first.astype(np.int64) * width + second
+    if codes.max() < 4 * len(codes):
+        counts = np.bincount(codes)
+        codes, counts = np.flatnonzero(counts), counts[counts > 0]
+    else:
+        codes, counts = np.unique(codes, return_counts=True)
+    rows = codes // width
+    return Cells(rows, codes - rows * width, counts.astype(np.float64))
+
+
+def _across(one: Cells, other: Cells) -> Floats:
     """The four sums over all (x, y), with x from one table's objects and y from the other's."""
-    cells = one if one is other else one + other
-    rows, columns = entry_rows(cells), cells.indices
-    x = y = cells.data
+    rows, columns, x = one
+    y = x
     if one is not other:
-        x, y = entries_at(one, rows, columns), entries_at(other, rows, columns)
+        rows, columns = one.union(other)
+        x, y = one.at(rows, columns), other.at(rows, columns)
     b, c = dot(x, others(y, rows)), dot(x, others(y, columns))
     in_first, in_second = (_apart(x, y, groups) for groups in (rows, columns))
     # From the side with fewer pairs apart, which loses fewer digits.
@@ -177,5 +200,5 @@ def _across(one: Sparse, other: Sparse) -> Floats:
 
 
 def _apart(x: Floats, y: Floats, groups: Ints) -> float:
-    sizes: Any = np.bincount(groups, x), np.bincount(groups, y)
-    return dot(sizes[0], others(sizes[1]))
+    ours, theirs = (np.bincount(groups, amounts).astype(np.float64) for amounts in (x, y))
+    return dot(ours, others(theirs))

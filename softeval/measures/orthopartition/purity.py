@@ -1,5 +1,7 @@
 """Soft purity."""
 
+import numpy as np
+
 from softeval.measures.door.registration import register_measure
 from softeval.results import clip_unit
 from softeval.statistics.pair import AlignedPair
@@ -24,4 +26,7 @@ def soft_purity(pair: AlignedPair) -> float:
     >>> soft_purity([0, 0, 1, 1], [[1, 0], [1, 1], [0, 1], [0, 1]])
     0.875
     """
-    return clip_unit(pair.table.max(axis=0).sum() / pair.total_weight)
+    table = pair.table
+    largest = np.zeros(table.shape[1])
+    np.maximum.at(largest, table.indices, table.data)
+    return clip_unit(largest.sum() / pair.total_weight)
