@@ -135,7 +135,11 @@ class Seen:
 
     def _converted(self, batch: Any) -> tuple[Partition, bool]:
         """The batch with its labels as they are, and whether only empty rows show its kind."""
-        options = {"transpose": False, "outlier_label": None, "missing": self._missing}
+        options: dict[str, Any] = {
+            "transpose": False,
+            "outlier_label": None,
+            "missing": self._missing,
+        }
         if _holds_words(batch):
             batch = _with_gaps_labelled(batch) if self._missing == "apart" else batch
             options["missing"] = "label"
@@ -168,7 +172,7 @@ class Seen:
             "fractions": partition.kind == "fuzzy" and not partition._form.is_hard,
         }
         seen = replace(self, signs=frozenset(sign for sign, holds in signs.items() if holds))
-        shape = batch.shape if hasattr(batch, "shape") else ()
+        shape: Any = getattr(batch, "shape", ())
         is_matrix = len(shape) == 2 and shape[0] == partition.n_objects
         if is_matrix or (
             isinstance(batch, list | tuple) and isinstance(batch[0], list | tuple | np.ndarray)
@@ -231,8 +235,8 @@ class Seen:
 
 def is_empty(batch: Any) -> bool:
     """Whether a batch has no rows."""
-    if len(shape := getattr(batch, "shape", ())):
-        return bool(shape[0] == 0)
+    if getattr(batch, "ndim", 0):
+        return bool(batch.shape[0] == 0)
     return isinstance(batch, Sized) and not isinstance(batch, str) and len(batch) == 0
 
 

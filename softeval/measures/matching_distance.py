@@ -46,7 +46,9 @@ def best_places(pair: AlignedPair) -> Ints:
     """For each real cluster of the candidate, its match. Spare ones follow the reference's."""
     theirs, ours = (layout.n_real for layout in pair.layouts)
     table = pair.table
-    matches, matched = best_matching(table if table.shape == (theirs, ours) else table[:theirs, :ours])
+    matches, matched = best_matching(
+        table if table.shape == (theirs, ours) else table[:theirs, :ours]
+    )
     places = np.full(ours, -1)
     places[matched] = matches
     free = np.setdiff1d(np.arange(max(ours, theirs)), matches)

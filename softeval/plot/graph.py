@@ -9,8 +9,8 @@ import numpy as np
 from softeval.arrays import Bools, Floats, Sparse, column_sums, dense_if_full
 from softeval.errors import check_number
 from softeval.inputs.conversion import as_partition
-from softeval.measures.counting import sums_of_smaller
 from softeval.plot.canvas import LITERAL, axes, check_clusters, colours, label
+from softeval.statistics.contingency import sums_of_smaller
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -101,7 +101,7 @@ class SummedPair(AlignedPair):
     def _refuse(self) -> NoReturn:
         raise NeedsObjectsError("it reads the objects themselves, and not only sums over them")
 
-    reference = candidate = weights = property(_refuse)  # type: ignore[assignment]
+    reference = candidate = weights = property(_refuse)
 
     @property
     def layouts(self) -> tuple[Layout, Layout]:

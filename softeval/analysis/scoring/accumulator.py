@@ -9,7 +9,7 @@ from itertools import product
 from typing import Any, Self
 from urllib.parse import quote
 
-from softeval.analysis.requests import Measure, Request, blaming, parse_request
+from softeval.analysis.requests import Cells, Measure, Request, blaming, parse_request
 from softeval.analysis.scoring.compare import as_numbers
 from softeval.errors import InputError, SoftevalError, check_choice, held_warnings, shown, warn
 from softeval.inputs.alignment import ALIGNMENTS
@@ -125,7 +125,7 @@ class Accumulator:
             raise InputError("fewer than two objects have counted so far; update with more")
         if pairs[None].total_weight < LEAST_SCALE:
             raise InputError(f"the weights add up to less than {LEAST_SCALE:g}; rescale them")
-        cells = {}
+        cells: Cells = {}
         for request in self._requests:
             if (pair := pairs.get(request.region)) is None:
                 name, region = request.info.name, request.region

@@ -17,7 +17,7 @@ from softeval.arrays import (
     row_lengths,
     row_sums,
 )
-from softeval.measures.counting import best_matching
+from softeval.compute.assignment import best_matching
 from softeval.partitions.base import CredalPartition
 
 if TYPE_CHECKING:

@@ -21,10 +21,10 @@ from softeval.arrays import Floats, column_sums, entry_rows, row_maxima, with_da
 from softeval.compute.drawing import own_generator
 from softeval.errors import InputError, SoftevalError, check_count, check_share, warn
 from softeval.inputs.objects.models import count_rows
-from softeval.measures.counting import sums_of_smaller
 from softeval.measures.door.admission import Door
 from softeval.partitions.base import CredalPartition, Partition
 from softeval.results import value_of
+from softeval.statistics.contingency import sums_of_smaller
 
 if TYPE_CHECKING:
     import pandas as pd

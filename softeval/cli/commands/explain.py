@@ -14,8 +14,7 @@ from softeval.cli.report import Report, Table, kind_text
 from softeval.cli.sources import FILE_HELP, read_source
 from softeval.cli.weighing import add_weighing, keeping_label, weighing_text, weights_of
 from softeval.errors import TooLargeError, check_count, shown, warn
-from softeval.measures.counting import clip_unit
-from softeval.results import value_of
+from softeval.results import clip_unit, value_of
 from softeval.statistics.weights import weighted_mean
 
 _WORST = 10

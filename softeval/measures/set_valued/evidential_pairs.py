@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from softeval.arrays import Sparse, row_lengths
-from softeval.measures.counting import equal_pairs, joint_codes, pairs_among
+from softeval.arrays import Sparse, joint_codes, row_lengths
 from softeval.measures.covers.groups import Groups
 from softeval.measures.covers.meetings import all_meetings
 from softeval.measures.door.registration import register_measure
 from softeval.partitions.base import CredalPartition
+from softeval.statistics.pair_sums import equal_pairs, pairs_among
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

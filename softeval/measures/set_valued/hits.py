@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from softeval.arrays import Bools, Floats, Ints, Sparse, entry_rows, row_lengths, with_data
+from softeval.compute.assignment import best_matching
 from softeval.errors import check_choice
-from softeval.measures.counting import best_matching, clip_unit
 from softeval.measures.door.registration import register_measure
 from softeval.partitions.hardening import without_extra_cluster
 from softeval.partitions.regions import hardened
+from softeval.results import clip_unit
 from softeval.statistics.contingency import contingency
 from softeval.statistics.pair import AlignedPair
 from softeval.statistics.weights import weighted_mean

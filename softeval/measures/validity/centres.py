@@ -10,10 +10,10 @@ import numpy as np
 from softeval.arrays import Floats, Ints, Sparse, dot, row_maxima, row_sums, scale_rows, with_data
 from softeval.errors import InputError, check_number
 from softeval.inputs.data import as_data
-from softeval.measures.counting import in_use
 from softeval.measures.validity.clusters import clustered_share
 from softeval.measures.validity.widths import BLOCK_ENTRIES, runs
 from softeval.partitions.base import CredalPartition
+from softeval.statistics.layout import in_use
 from softeval.statistics.weights import weighted_sum
 
 # A gap below this share of a feature's range is taken for the rounding error of a mean.

@@ -6,9 +6,9 @@ import numpy as np
 
 from softeval.arrays import Floats, Sparse, entry_rows, row_lengths, row_squares
 from softeval.errors import InputError, check_flag, check_number, shown
-from softeval.measures.counting import in_use
 from softeval.measures.validity.clusters import has_too_few, validity_index
 from softeval.partitions.base import CredalPartition
+from softeval.statistics.layout import in_use
 from softeval.statistics.weights import weighted_mean
 
 

@@ -14,10 +14,10 @@ from softeval.arrays import (
     with_data,
 )
 from softeval.errors import check_flag, check_number, check_share, warn
-from softeval.measures.counting import in_use
 from softeval.measures.validity.centres import Centres, lengths
 from softeval.measures.validity.clusters import has_too_few, ratio, validity_index
 from softeval.partitions.base import CredalPartition
+from softeval.statistics.layout import in_use
 from softeval.statistics.weights import weighted_mean
 
 _POSITIVE = (0, math.inf)

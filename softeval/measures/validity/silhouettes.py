@@ -6,7 +6,6 @@ import numpy as np
 
 from softeval.arrays import Floats, dot, row_argmax, row_lengths, row_maxima, with_data
 from softeval.errors import check_number
-from softeval.measures.counting import in_use
 from softeval.measures.validity.centres import checked_ranges
 from softeval.measures.validity.clusters import clustered_share, has_too_few, validity_index
 from softeval.measures.validity.distance_sums import Metric, SortedClusters, check_metric
@@ -15,6 +14,7 @@ from softeval.measures.validity.widths import all_widths
 from softeval.partitions.base import CredalPartition
 from softeval.partitions.masses import TIE
 from softeval.results import Estimate
+from softeval.statistics.layout import in_use
 
 _COST = "n²p; np for sqeuclidean"
 
