@@ -19,6 +19,8 @@ from softeval.partitions.base import Partition
 from softeval.partitions.borrowed import Loan
 from softeval.partitions.ids import Ids
 
+# Near the smallest float, products of weights lose their digits.
+_LEAST_WEIGHT_OF_PAIRS = 1e-290
 _GIVE_IDS = "give X as a table with the same ids, or its file a column of them"
 
 
@@ -78,6 +80,7 @@ class Door:
         """The case that measures score. It is an error if too few objects count."""
         case = self._case(candidate if is_read else self.read(candidate), X)
         if case is not None and (case.reference is None or case.has_a_pair):
+            _check_weight_of_pairs(case)
             return case
         if case is not None and case.places is None:
             raise InputError(
@@ -139,6 +142,16 @@ class Door:
         values = weights.by_position(n_objects, ids, owner, by)
         rows = None if by == "position" else _moves(ids, ids_now)
         return values if rows is None else values[rows]
+
+
+def _check_weight_of_pairs(case: Case) -> None:
+    if case.reference is None or case.weights is None:
+        return
+    if case.pair.n_pairs < _LEAST_WEIGHT_OF_PAIRS:
+        raise InputError(
+            "one object has nearly all the weight, so that the pairs weigh less than "
+            f"{_LEAST_WEIGHT_OF_PAIRS:g} in all; at least two objects must count"
+        )
 
 
 def _at(case: Case, rows: Ints) -> Case:

@@ -68,7 +68,7 @@ def partition_distance(pair: AlignedPair, *, alpha: float = 0.5) -> float:
         _states(side.outlier[objects], *(entries_at(part, objects, clusters) for part in parts))
         for side, parts in ((one, first), (other, second))
     ]
-    untouched = dot((width - row_lengths(touched)) * np.abs(one.outlier - other.outlier), weights)
+    untouched = dot(np.abs(one.outlier - other.outlier), weights * (width - row_lengths(touched)))
     return (dot(_costs(states[0], states[1], alpha), weights[objects]) + untouched) / (2 * n)
 
 

@@ -106,6 +106,7 @@ def test_the_copies_of_one_object_make_pairs():
         ("balanced", "must have a number for each object"),
         (np.ones((2, 4)), r"shape \(2, 4\)"),
         ([1e-200] * 8, "rescale the weights"),
+        ([1e-30] + [1e-300] * 7, "one object has nearly all the weight"),
         ([0] * 8, "no object is left"),
         ([1] + [0] * 7, "only 1 object is left"),
         (pd.Series(WEIGHTS, index=ORDER), "row numbers out of order"),
