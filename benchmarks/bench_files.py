@@ -32,6 +32,7 @@ def tables(rng: np.random.Generator) -> Iterator[tuple[str, pd.DataFrame, dict[s
     yield "labels", pd.DataFrame({"label": labels}), {}
     yield "labels as words", pd.DataFrame({"label": np.char.add("type", labels.astype(str))}), {}
     yield "labels with ids", pd.DataFrame({"id": np.arange(N), "label": labels}), {}
+    yield "30,000 objects in columns", memberships[:30_000].T.add_prefix("o"), {}
 
 
 def by_turns(*jobs: Callable[[], Any]) -> list[float]:

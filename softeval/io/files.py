@@ -12,7 +12,12 @@ from softeval.errors import InputError, shown
 
 ZIP_STARTS = (b"PK\3\4", b"PK\5\6")
 _HEAD = 2**16
-_ENCODINGS = ("utf-8", "windows-1252")
+# Any other would be a guess, and a wrong guess changes the names without a sign.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
+_NO_TEXT = (
+    "this is not a text file, nor any other that softeval reads; if it is UTF-16 without a "
+    "byte-order mark, use encoding=utf-16-le"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,28 +80,33 @@ class RawFile:
 
     @cached_property
     def _decoded(self) -> tuple[bytes, str]:
-        from bs4.dammit import EncodingDetector, UnicodeDammit
-
         named = self.options.get("encoding")
-        marked = EncodingDetector.strip_byte_order_mark(self.data[:_HEAD])[1]
-        if b"\0" in self.data[:_HEAD] and not (named or marked):
-            raise InputError(
-                "this is not a text file, nor any other that softeval reads; if it is UTF-16 "
-                "without a byte-order mark, use encoding=utf-16-le"
-            )
-        if not named and self.data.isascii():  # decoding would only copy it, as slowly as parsing
-            return self.data, _ENCODINGS[0]
-        expected = [marked or str(named).lower()] if named or marked else list(_ENCODINGS)
-        decoded = UnicodeDammit(self.data, user_encodings=expected)
-        # Any other encoding is a guess, and a wrong guess changes the names without a sign.
-        used = decoded.original_encoding
-        if decoded.contains_replacement_characters or used not in map(decoded.find_codec, expected):
-            raise InputError(
-                f"the text is not in the encoding {shown(expected[0])}; save it as UTF-8, or name "
-                "the right one, as in encoding=cp1251"
-            )
-        is_as_it_was = used == "utf-8" and not marked
-        return self.data if is_as_it_was else str(decoded.unicode_markup).encode(), str(used)
+        if named is None and self.data.isascii():  # which is UTF-8 already
+            utf8, encoding = self.data, "utf-8"
+        else:
+            encoding = str(named or _encoding_of(self.data)).lower()
+            utf8 = _as_utf8(self.data, encoding)
+        if b"\0" in utf8[:_HEAD] and named is None:
+            raise InputError(_NO_TEXT)
+        return utf8, encoding
+
+
+def _encoding_of(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))
+    return found["encoding"] or "utf-8"
+
+
+def _as_utf8(data: bytes, encoding: str) -> bytes:
+    try:
+        return data.decode(encoding).removeprefix("\ufeff").encode()
+    except (UnicodeError, LookupError):
+        problem = (
+            f"the text is not in the encoding {shown(encoding)}; save it as UTF-8, or name the "
+            "right one, as in encoding=cp1251"
+        )
+        raise InputError(_NO_TEXT if b"\0" in data[:_HEAD] else problem) from None
 
 
 @dataclass(frozen=True)

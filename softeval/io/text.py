@@ -1,17 +1,14 @@
-"""From a text to its rows of cells."""
+"""A text, its lines, and the comments at its top."""
 
-import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from softeval.errors import InputError, shown
-from softeval.escaping import printable
-from softeval.inputs.tables.titles import Row
 from softeval.io import limits
 from softeval.io.files import RawFile
 
@@ -21,9 +18,9 @@ LONGEST_LINE = 100_000_000
 _BLOCK = 2**18
 _SAMPLE_LINES, _LONGEST_SAMPLE = 60, 20_000
 # A label may be a colour such as #1f77b4, so a comment needs more than the #.
-is_comment = re.compile(r"#(?:[ #\r\n]|$)").match
+COMMENT = r"#(?:[ #\r\n]|$)"
+is_comment = re.compile(COMMENT).match
 _OPENING_COMMENT = re.compile(r"(?:%|//)[ \r\n]|sep=.\s*$|```\w*\s*$")
-_SPACES_AFTER_QUOTES = re.compile(r'("[^"]*")(?: +(?=[,;|\t\r\n]|$))?')
 
 
 class Text(NamedTuple):
@@ -36,11 +33,19 @@ class Text(NamedTuple):
     stated_separator: str | None
 
     def lines(self, longest: int = LONGEST_LINE + 1) -> Iterator[str]:
-        """The lines below the opening. One over ``longest`` characters comes in pieces."""
+        """The lines below the opening comments. One over ``longest`` characters comes in pieces."""
         stream = stream_of(self.data)
         for _ in islice(stream, self.n_above):
             pass
         return iter(lambda: stream.readline(longest), "")
+
+    def start_of(self, line: int) -> int:
+        """How many bytes come before a line. The first is line 1."""
+        return len("".join(islice(stream_of(self.data), line - 1)).encode())
+
+    def head(self, n_lines: int) -> Self:
+        """The text up to so many lines below the opening."""
+        return self._replace(data=self.data[: self.start_of(self.n_above + n_lines + 1)])
 
     def sample(self) -> list[str]:
         """Some lines that hold anything. One that is very long is cut, and stands for all."""
@@ -80,54 +85,15 @@ def _checked_separator(option: object) -> str:
 
 
 def _check_size(data: bytes, stored_size: int) -> None:
-    """Counting takes time, so it is left to texts that are packed or start with short lines."""
+    """Refuse too many rows or values. They are counted only where the size allows so many."""
     if len(data) * data[:_BLOCK].count(b"\n") > _BLOCK * limits.MAX_OBJECTS / 2:
-        limits.check_side(count(data, b"\n"))
+        limits.check_side(_count(data, b"\n"))
     if len(data) > max(limits.MAX_OBJECTS, 10 * stored_size):
-        limits.check_values(count(data, b",;\t |\n"), stored_size)
+        limits.check_values(_count(data, b",;\t |\n"), stored_size)
 
 
-def count(data: bytes | memoryview, characters: bytes) -> int:
+def _count(data: bytes, characters: bytes) -> int:
     """How often any of the characters occurs. In blocks, NumPy is faster than ``bytes.count``."""
     codes = np.frombuffer(data, np.uint8)
     blocks = (codes[start : start + _BLOCK] for start in range(0, len(codes), _BLOCK))
     return sum(int(np.count_nonzero(block == code)) for block in blocks for code in characters)
-
-
-def rows_of(text: Text, separator: str) -> Iterator[Row]:
-    """Every row but the comments. An empty line has no cells."""
-    last_line, first_line = text.n_above, 0
-
-    def lines() -> Iterator[str]:
-        nonlocal last_line, first_line
-        for line in text.lines():
-            limits.check_limit(len(line), LONGEST_LINE, "bytes in a line")
-            last_line += 1
-            if "\0" in line:
-                raise InputError(f"line {last_line} has a NUL character, so it is no text")
-            if first_line:  # a quoted cell goes on
-                yield line
-            elif not is_comment(line):
-                first_line = last_line
-                yield line if line.count('"') % 2 else _tidied(line, separator)
-
-    try:
-        for cells in split(lines(), separator):
-            row, first_line = Row(list(map(str.strip, cells)), first_line), 0
-            yield row
-    except csv.Error as error:
-        cause = printable(str(error).partition(" - ")[0])
-        raise InputError(f"line {last_line} is not valid CSV ({cause}); correct it") from None
-
-
-def split(lines: Iterable[str], separator: str, strict: bool = True) -> Iterator[list[str]]:
-    # Without `strict`, an unclosed quote would swallow the rest of the file.
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-
-
-def _tidied(line: str, separator: str) -> str:
-    """A whole row without the spaces that the parser would trip over."""
-    if separator == SPACES:
-        return line.replace("\t", " ").strip()
-    line = _SPACES_AFTER_QUOTES.sub(r"\1", line) if '" ' in line else line
-    return "" if line.isspace() and separator not in line else line

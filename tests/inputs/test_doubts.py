@@ -479,3 +479,13 @@ def test_naming_the_labels_keeps_the_marks_of_outliers(header, tmp_path):
     assert (
         se.read(path).labels.tolist() == se.read(path, name="label").labels.tolist() == [0, 1, -1]
     )
+
+
+def test_bytes_are_labels_as_their_text_is():
+    with pytest.raises(se.InputError, match=r"may be one label; ignore_case=true"):
+        se.as_partition(["a", b"a", "b"])
+    assert se.as_partition(["a", b"a", "b"], ignore_case=True).labels.tolist() == [0, 0, 1]
+    with pytest.raises(se.InputError, match="may mark a missing value"):
+        se.as_partition(np.array([b"a", b"?", b"b"]))
+    for labels, options in [([b"0", b"-1"], {}), ([b"a", b"noise"], {"outlier_label": "noise"})]:
+        assert se.as_partition(np.array(labels), **options).labels.tolist() == [0, -1]

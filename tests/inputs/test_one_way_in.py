@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import softeval as se
-from softeval.io import fast_csv
 from softeval.study import load_dataset
 
 LARGE = 30_000
@@ -30,7 +29,6 @@ def table_with(labels, n, id_column):
 def saved(table, folder, **options):
     path = folder / "table.csv"
     table.to_csv(path, index=False, **options)
-    assert (path.stat().st_size > fast_csv.SMALLEST) == (len(table) >= LARGE)
     return path
 
 

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import softeval as se
-from softeval.io.formats import delimited
 
 U = np.array([[0.25, 0.75], [1, 0], [0.5, 0.5], [0.125, 0.875]])
 # Masses on ∅, {a} and {a,b}, and what they leave to a, to b and to the noise.
@@ -50,11 +49,9 @@ def test_a_first_word_that_comes_again_far_below_is_a_label(read):
     assert se.rand_index(labels, read("\n".join(labels))) == 1
 
 
-@pytest.mark.parametrize("long_line", [100, 2**20], ids=["NumPy", "cell by cell"])
 @pytest.mark.parametrize("n_objects", [30, 1500])
 @pytest.mark.parametrize("separator", [",", " "])
-def test_objects_in_columns_by_each_parser(read, rng, monkeypatch, long_line, n_objects, separator):
-    monkeypatch.setattr(delimited, "_LONG_LINE", long_line)
+def test_objects_in_columns(read, rng, n_objects, separator):
     weights = rng.dirichlet([1, 1, 1], n_objects)
     text = "\n".join(separator.join(map(repr, row)) for row in weights.T.tolist())
     assert read(text).memberships().tolist() == weights.tolist()

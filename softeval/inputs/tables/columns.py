@@ -132,8 +132,12 @@ def table_of(columns: Sequence[Any], names: Sequence[Hashable] | None = None) ->
     """A table of these columns, without the copies and conversions that pandas would make."""
     import pandas as pd
 
-    series = [pd.Series(c, dtype=getattr(c, "dtype", None), copy=False) for c in columns]
-    table = pd.DataFrame(dict(enumerate(series)), copy=False)
+    def as_it_is(column: Any) -> Any:
+        if isinstance(column, np.ndarray) and column.dtype.kind in "biuf":
+            return column
+        return pd.Series(column, dtype=getattr(column, "dtype", None), copy=False)
+
+    table = pd.DataFrame(dict(enumerate(map(as_it_is, columns))), copy=False)
     if names is not None:
         table.columns = pd.Index(names, dtype=object, tupleize_cols=False)
     return table

@@ -1,8 +1,9 @@
 """From rows of cells to a table, for text files and workbooks alike."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
 from functools import partial
-from itertools import chain, dropwhile, islice
+from itertools import dropwhile, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +11,8 @@ import numpy as np
 from softeval.errors import InputError, TooLargeError
 from softeval.inputs.drafts import Source
 from softeval.inputs.missing import WITH_GAPS
-from softeval.inputs.plain import SAMPLE
-from softeval.inputs.tables.cells import GAP_WORDS, parse_column, protect, with_decimal_point
+from softeval.inputs.plain import SAMPLE, has_fractions
+from softeval.inputs.tables.cells import GAP_WORDS, parse_column, protect
 from softeval.inputs.tables.columns import Column, Table, names_of, table_of
 from softeval.inputs.tables.header_row import comment_as_header, is_header_by_count, with_whole_sets
 from softeval.inputs.tables.headers import (
@@ -28,6 +29,30 @@ _SAMPLE_ROWS, _SAMPLE_CELLS = 200, 20_000
 _MOST_TEXT_COLUMNS = 100_000
 
 
+class Body(NamedTuple):
+    """Which rows of a sheet are objects, and how many cells of each are in use."""
+
+    first_rows: list[Row]
+    width: int
+    # Whether a row of empty cells is an object whose values are missing.
+    keeps_empty: bool
+
+    @property
+    def first_line(self) -> int:
+        return self.first_rows[0].line
+
+    def is_gap(self, cells: list[str]) -> bool:
+        """Whether a row with these cells is no object."""
+        return not (cells if self.keeps_empty else _holds_anything(cells))
+
+    def fits(self, cells: list[str]) -> bool:
+        return len(cells) >= self.width and not any(cells[self.width :])
+
+
+class UnevenRowsError(Exception):
+    """A sheet's rows make no table. Going through them one by one shows where and why."""
+
+
 class Sheet(NamedTuple):
     """Cells as text, with any titles and headers among them. ``rows`` starts anew at each call."""
 
@@ -36,19 +61,17 @@ class Sheet(NamedTuple):
     decimal_comma: bool = True
     # The cells of the comments above the rows, one of which may be the header.
     comments: Sequence[list[str]] = ()
-    # Given the first rows of data, it returns the same columns as `parse_column` sooner, or None.
-    fast_columns: Callable[[list[Row]], list[Any] | None] = lambda rows: None
+    # The columns of the body's cells, where the sheet does not hold its rows as lists already.
+    columns: Callable[[Body], list[Any]] | None = None
 
 
 def table_in(sheet: Sheet, options: Mapping[str, Any], source: Source) -> Table:
     """The table below any titles and header. What is found is entered in ``source``."""
-    if options.get("missing") == "label":
-        sheet = _with_labels(sheet, GAP_WORDS)
-    elif isinstance(outlier := options.get("outlier_label"), str) and outlier in GAP_WORDS:
-        sheet = _with_labels(sheet, {outlier})
+    labels = _gap_words_that_are_labels(options)
     sample, size = [], 0
-    for row in islice(filter(_holds_anything, sheet.rows()), _SAMPLE_ROWS):
-        sample.append(row._replace(cells=with_whole_sets(row.cells)))
+    for row in islice((row for row in sheet.rows() if _holds_anything(row.cells)), _SAMPLE_ROWS):
+        cells = [protect(cell) if cell in labels else cell for cell in row.cells]
+        sample.append(Row(with_whole_sets(cells), row.line))
         size += len(row.cells)
         if size > _SAMPLE_CELLS and len(sample) > 3:
             break
@@ -69,14 +92,12 @@ def table_in(sheet: Sheet, options: Mapping[str, Any], source: Source) -> Table:
     return table
 
 
-def _with_labels(sheet: Sheet, words: Set[str]) -> Sheet:
-    """The sheet in which these words for a gap, such as NA and None, are labels."""
-
-    def rows() -> Iterator[Row]:
-        for cells, line in sheet.rows():
-            yield Row([protect(cell) if cell in words else cell for cell in cells], line)
-
-    return Sheet(rows, sheet.unit, sheet.decimal_comma, sheet.comments)
+def _gap_words_that_are_labels(options: Mapping[str, Any]) -> Set[str]:
+    """Words such as NA and None, where the user says that they are labels."""
+    if options.get("missing") == "label":
+        return GAP_WORDS
+    outlier = options.get("outlier_label")
+    return GAP_WORDS & {outlier} if isinstance(outlier, str) else set()
 
 
 def _has_protected_summary(table: Table, sheet: Sheet) -> bool:
@@ -86,26 +107,25 @@ def _has_protected_summary(table: Table, sheet: Sheet) -> bool:
     return is_there and not any(is_summary(row.cells[0]) for row in sheet.rows() if row.cells)
 
 
-def _holds_anything(row: Row) -> bool:
+def _holds_anything(cells: list[str]) -> bool:
     """A lone "" is how pandas writes a missing label, so it is no empty line."""
-    return any(row.cells) or len(row.cells) == 1
+    return any(cells) or len(cells) == 1
 
 
 def _table_below(
     top: Top, sample: list[Row], sheet: Sheet, options: Mapping[str, Any], source: Source
 ) -> Table:
+    from softeval.inputs.tables.values import values_of  # which imports Arrow
+
     first_rows, width, names = sample[top.first :], top.width, top.names
     keeps_empty = options.get("missing") in WITH_GAPS and not _has_ids(top, first_rows)
-    body = partial(_body, sheet, first_rows[0].line, width, keeps_empty)
-    source.place_of = lambda n: f"{sheet.unit} {next(islice(body(), n, None), first_rows[0]).line}"
-    if width > SAMPLE and (table := _wide_table(body(), names)) is not None:
+    body, labels = Body(first_rows, width, keeps_empty), _gap_words_that_are_labels(options)
+    source.place_of = partial(_place_of, sheet, body)
+    if width > SAMPLE and (table := _block_of_numbers(sheet, body, names)) is not None:
         return table
     if width > _MOST_TEXT_COLUMNS:
         raise TooLargeError(f"the file is over the limit of {_MOST_TEXT_COLUMNS:,} text columns")
-    columns = (not keeps_empty and sheet.fast_columns(first_rows)) or []
-    if len(columns) < width or not all(Column("", c).is_empty for c in columns[width:]):
-        cells = list(chain.from_iterable(row.cells for row in body()))
-        columns = [parse_column(cells[place::width], sheet.decimal_comma) for place in range(width)]
+    columns = [values_of(cells, sheet.decimal_comma, labels) for cells in _cells(sheet, body)]
     named = list(map(Column, names or [""] * width, columns))
     used = [column for column in named if column.name or not column.is_empty] or named[:1]
     return table_of([column.values for column in used], names and names_of(used))
@@ -118,34 +138,60 @@ def _has_ids(top: Top, rows: list[Row]) -> bool:
     return top.width > 1 and (are_distinct or "ids" in map(role_of, top.names or ()))
 
 
-def _body(sheet: Sheet, first_line: int, width: int, keeps_empty: bool) -> Iterator[Row]:
-    """The objects' rows. Empty cells may be one, and in one column so may a line amid others."""
-    gaps: list[Row] = []
-    for row in dropwhile(lambda row: row.line < first_line, sheet.rows()):
-        if not (row.cells if keeps_empty else _holds_anything(row)):
-            gaps += [Row([""], row.line)] if keeps_empty and width == 1 else []
-        elif len(row.cells) < width or any(row.cells[width:]):
-            raise InputError(
-                f"{sheet.unit} {row.line} has {len(row.cells)} values and the others have {width}; "
-                "give every row the same columns, or use skip= for a title, sep= for another "
-                "separator, or layout=communities if each lists the members of a cluster"
-            )
+def _place_of(sheet: Sheet, body: Body, row: int) -> str:
+    return f"{sheet.unit} {next(islice(_rows(sheet, body), row, None), body.first_rows[0]).line}"
+
+
+def _cells(sheet: Sheet, body: Body) -> list[Any]:
+    """The text in each column of the objects' rows."""
+    if sheet.columns is None:
+        rows = [row.cells for row in _rows(sheet, body)]
+        return [[cells[place] for cells in rows] for place in range(body.width)]
+    with suppress(UnevenRowsError):
+        if body.fits(body.first_rows[0].cells):
+            return sheet.columns(body)
+    for _ in _rows(sheet, body):  # raises at the row that is wrong
+        pass
+    raise InputError("a row is far longer than the others; correct it")
+
+
+def _rows(sheet: Sheet, body: Body) -> Iterator[Row]:
+    """The objects' rows. In one column that keeps its gaps, so is a blank line between them."""
+    blanks: list[Row] = []
+    for row in dropwhile(lambda row: row.line < body.first_line, sheet.rows()):
+        if body.is_gap(row.cells):
+            blanks += [Row([""], row.line)] if body.keeps_empty and body.width == 1 else []
+        elif body.fits(row.cells):
+            yield from (*blanks, row)
+            blanks = []
         else:
-            yield from (*gaps, Row(row.cells[:width], row.line) if row.cells[width:] else row)
-            gaps = []
+            raise InputError(
+                f"{sheet.unit} {row.line} has {len(row.cells)} values and the others have "
+                f"{body.width}; give every row the same columns, or use skip= for a title, sep= "
+                "for another separator, or layout=communities if each lists a cluster's members"
+            )
 
 
-def _wide_table(rows: Iterator[Row], names: list[str] | None) -> "Table | None":
-    """Thousands of columns of numbers as one block, since a Series for each takes too long."""
+def _block_of_numbers(sheet: Sheet, body: Body, names: list[str] | None) -> "Table | None":
+    """A table with a column for each of very many objects, or None if it holds words.
+
+    It is converted row by row, as a column costs a hundred times as much as a cell.
+    """
     import pandas as pd
 
-    firsts, blocks = [], []
-    for (first, *others), _ in rows:
-        firsts.append(first)
-        try:
-            blocks.append(np.array(list(map(float, map(with_decimal_point, others)))))
-        except ValueError:
+    firsts, rows = [], []
+    for cells, _ in _rows(sheet, body):
+        firsts.append(cells[0])
+        rows.append(_numbers(cells[1 : body.width], sheet.decimal_comma))
+        if rows[-1].dtype.kind == "O":
             return None
-    parts = table_of([parse_column(firsts, True)]), pd.DataFrame(np.array(blocks))
+    parts = table_of([parse_column(firsts, sheet.decimal_comma)]), pd.DataFrame(np.array(rows))
     table = pd.concat(parts, axis="columns", ignore_index=True)
     return table if names is None else table.set_axis(pd.Index(names, dtype=object), axis="columns")
+
+
+def _numbers(cells: list[str], decimal_comma: bool) -> Any:
+    with suppress(ValueError):
+        if has_fractions(numbers := np.array(cells, dtype=np.float64)):
+            return numbers
+    return parse_column(cells, decimal_comma)

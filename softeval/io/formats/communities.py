@@ -1,6 +1,5 @@
 """Text with the members of one community on each line."""
 
-import csv
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
@@ -11,11 +10,12 @@ from typing import Any
 from softeval.errors import InputError
 from softeval.inputs.tables.cells import MISSING, parse_column
 from softeval.inputs.tables.columns import table_of
+from softeval.io.csv_rows import rows_of, standardized
 from softeval.io.detection import register_format
 from softeval.io.files import ParsedFile, RawFile
 from softeval.io.formats.bigclam import is_bigclam
 from softeval.io.formats.lines import COMMUNITY_SUFFIXES, N_PROBED
-from softeval.io.text import SEPARATORS, SPACES, Text, open_text, rows_of
+from softeval.io.text import SEPARATORS, SPACES, Text, open_text
 
 _NUMBERED_ID = re.compile(r"[A-Za-z_]*\d+", re.ASCII)
 _NAME = re.compile(r"(.+)[>:]")
@@ -29,15 +29,19 @@ def _separator(text: Text) -> str:
     return text.stated_separator or next(usual, SPACES)
 
 
+def _rows(text: Text, separator: str) -> list[list[str]]:
+    return [row.cells for row in rows_of(standardized(text, separator), separator)]
+
+
 def _lists_communities(file: RawFile) -> bool:
     if not file.is_text or file.suffix in (".json", ".jsonl", ".ndjson") or is_bigclam(file):
         return False
     if "layout" in file.options or file.suffix in COMMUNITY_SUFFIXES:
         return file.options.get("layout") in (None, "communities")
-    with suppress(InputError, csv.Error):
+    with suppress(InputError):
         text = open_text(file)
         if "header" not in file.options and "." not in text.sample()[-1]:
-            rows = (cells for cells, _ in islice(rows_of(text, _separator(text)), N_PROBED))
+            rows = _rows(text.head(N_PROBED), _separator(text))
             # Some tools end every member with the separator.
             return look_like_communities([r if r[-1] else r[:-1] for r in rows if any(r)])
     return False
@@ -64,7 +68,7 @@ def read_communities(file: RawFile) -> ParsedFile:
     """A line may start with its name, as in ``a:`` or ``1>``, and ``7:0.5`` gives a share."""
     separator = _separator(text := open_text(file))
     notes = {"encoding": file.encoding, "separator": SEPARATORS.get(separator, separator)}
-    rows = [row.cells for row in rows_of(text, separator)]
+    rows = _rows(text, separator)
     rows = _of_numbered_ids([list(filter(None, r)) for r in rows if any(r) and r[0][:1] != "#"])
     if not rows:
         raise InputError("the file is empty; give a line for each community")

@@ -5,20 +5,16 @@ import re
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import Any
-
-import numpy as np
 
 from softeval.inputs.tables.cells import is_number
 from softeval.inputs.tables.headers import is_own_header
 from softeval.inputs.tables.one_column import is_one_column
 from softeval.inputs.tables.sheets import Sheet
-from softeval.io import limits
+from softeval.io.csv_rows import rows_of, split, standardized
 from softeval.io.detection import register_format
 from softeval.io.files import ParsedFile, RawFile
-from softeval.io.text import SEPARATORS, SPACES, Text, open_text, rows_of, split
+from softeval.io.text import SEPARATORS, SPACES, Text, open_text
 
-_LONG_LINE = 2**20
 _PADDING = re.compile(r" *([\t;,|]) *|( ) +")
 _NUMBERS_BETWEEN_SPACES = re.compile(r"(?m)^(?:-?\d+(?:,\d+)?(?:[eE][+-]?\d+)?(?: |$)){2,}$")
 _NUMBER_AND_FRACTION = re.compile(r"(?:-?[\d.]+ +)+-?\d*\.\d+")
@@ -27,19 +23,17 @@ _NAMES_BETWEEN_COMMAS = re.compile(r"[A-Za-z]\w*(?:,[^\s,]+)+")
 
 @register_format("text")
 def read_delimited(file: RawFile) -> ParsedFile:
-    from softeval.io import fast_csv  # which imports pandas
+    from softeval.io.csv_columns import columns_of  # which imports Arrow
 
     text = open_text(file)
     separator = text.stated_separator or _separator(text, file)
     notes = {"encoding": file.encoding, "separator": SEPARATORS.get(separator, separator)}
-    if not file.options.get("header") and (matrix := _long_rows(text, separator)) is not None:
-        return ParsedFile(matrix, notes=notes)
-    path = file.path if text.data is file.data else None
+    text = standardized(text, separator)
     sheet = Sheet(
         partial(rows_of, text, separator),
         decimal_comma=separator != ",",
         comments=[_cells_of(comment, separator) for comment in text.comments[-20:]],
-        fast_columns=partial(fast_csv.read_columns, text.data, path, separator),
+        columns=partial(columns_of, text, separator),
     )
     return ParsedFile(sheet, notes=notes)
 
@@ -94,14 +88,3 @@ def _cells_of(comment: str, separator: str) -> list[str]:
     with suppress(csv.Error):
         return [cell.strip() for cell in next(split([line], own))]
     return []
-
-
-def _long_rows(text: Text, separator: str) -> Any:
-    """Bare weights with a column for each of very many objects, which NumPy parses faster."""
-    start = next(text.lines(_LONG_LINE), "")
-    if len(start) < _LONG_LINE or "." not in start:
-        return None
-    limits.check_side(next(text.lines(-1)).count(separator))
-    with suppress(ValueError):
-        return np.loadtxt(text.lines(-1), delimiter=separator.strip(SPACES) or None, ndmin=2)
-    return None

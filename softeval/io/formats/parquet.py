@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from softeval.extras import require
 from softeval.inputs.objects.lists import could_be_members
 from softeval.io import limits
 from softeval.io.detection import register_format
@@ -25,7 +24,8 @@ def _is_parquet(file: RawFile) -> bool:
 
 @register_format("parquet", signature=_is_parquet)
 def read_parquet(file: RawFile) -> Any:
-    parquet = require("pyarrow.parquet", "files", "reading Parquet")
+    from pyarrow import parquet
+
     metadata = parquet.read_metadata(io.BytesIO(file.data))
     chunks = _checked_chunks(metadata, file.stored_size)
     stored = _decoded(file, metadata.schema, chunks)

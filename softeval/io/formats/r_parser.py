@@ -1,7 +1,9 @@
 """The parsers of the rdata package, held to our limits.
 
-They evaluate nothing, but they believe any length that a file declares. The hooks used here are
-private to rdata, which is why pyproject.toml keeps it to one major version.
+The methods overridden here are private to rdata, so pyproject.toml keeps it to one major version.
+Its public `parse_data` offers no hook for what they mend. It fails on a workspace that holds a
+closure or raw bytes, takes the memory for any length that a file declares, and is several times
+slower on strings.
 """
 
 import struct

@@ -13,9 +13,7 @@ import pandas as pd
 import pytest
 
 import softeval as se
-from softeval.inputs.tables import sheets
 from softeval.inputs.tables.cells import parse_column
-from softeval.io import fast_csv
 
 U = np.array([[0.25, 0.75], [1, 0], [0.5, 0.5], [0.125, 0.875]] * 3)
 IDS = tuple(range(12, 0, -1))
@@ -95,13 +93,6 @@ def shared(partition):
     return (partition.memberships() @ partition.memberships().T).tolist()
 
 
-@pytest.fixture(params=["row by row", "in bulk"])
-def either_parser(request, monkeypatch):
-    if request.param == "in bulk":
-        monkeypatch.setattr(fast_csv, "SMALLEST", 0)
-
-
-@pytest.mark.usefixtures("either_parser")
 @pytest.mark.parametrize("variation", VARIATIONS)
 def test_a_variation_gives_what_the_table_in_memory_does(variation, read):
     for name, table in TABLES.items():
@@ -288,6 +279,10 @@ def test_thousands_of_objects_in_columns(has_names, read, rng):
     assert p.ids == (tuple(table.columns) if has_names else None)
 
 
+def test_labels_in_a_long_row_stay_apart(read):
+    assert read(",".join(["007", "7"] * 600), header=False).labels.tolist() == [0, 1] * 600
+
+
 @pytest.fixture
 def large(rng):
     n = 25_000
@@ -297,8 +292,7 @@ def large(rng):
 
 @pytest.mark.parametrize("decimals", [2, 5, 17])
 @pytest.mark.parametrize("options", [{}, {"sep": ";", "decimal": ","}, {"sep": " ", "quoting": 2}])
-def test_a_large_table_is_read_in_bulk(decimals, options, large, read, monkeypatch):
-    monkeypatch.delattr(sheets, "parse_column")  # which only the slow path needs
+def test_a_large_table(decimals, options, large, read):
     table = large.round(decimals)
     p = read('A "title"\n\n' + csv(table, **options))
     expected = se.FuzzyPartition(table[list("abc")].to_numpy())
