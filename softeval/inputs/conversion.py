@@ -18,7 +18,7 @@ from softeval.inputs.objects.models import is_model, partition_of
 from softeval.inputs.plain import from_array, is_plain
 from softeval.inputs.spelling import with_one_spelling
 from softeval.inputs.tables.strays import without_summary_objects
-from softeval.options import check_options, option_names
+from softeval.options import check_options
 from softeval.partitions.base import HardPartition, Partition
 from softeval.partitions.borrowed import BorrowedForm, Loan
 from softeval.partitions.checks.matrices import binary_pair
@@ -228,12 +228,13 @@ def _with_kind(draft: Draft, choices: Choices, options: Mapping[str, Any]) -> Dr
 
 def _build(cls: type[Partition], draft: Draft, options: dict[str, Any]) -> Partition:
     """Call the kind's class. The user's options win over the arguments that the input implies."""
-    accepted, implied = option_names(cls, skip=1), draft.arguments
+    accepted, implied = cls._options, draft.arguments
     ids = implied["all_ids"] if "all_ids" in implied else options.get("ids", implied.get("ids"))
     ids = None if ids is False else ids
     # An option that is False, such as noise=False, may be given for a kind that lacks it.
     options = {k: v for k, v in options.items() if k != "ids" and (v is not False or k in accepted)}
-    check_options(f"the kind {cls.kind}", options, cls, skip=1)
+    if options:
+        check_options(f"the kind {cls.kind}", options, cls, skip=1)
     if "focal" in options:
         if "focal" in implied:
             raise InputError("the data name their focal sets already; leave out focal=")

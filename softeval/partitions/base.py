@@ -25,6 +25,7 @@ from softeval.errors import (
     check_flag,
     shown,
 )
+from softeval.options import option_names
 from softeval.partitions.checks.focal import focal_table, masses_on_sets
 from softeval.partitions.checks.labels import coded_labels
 from softeval.partitions.checks.matrices import weight_matrix
@@ -64,6 +65,8 @@ class Partition(ABC):
     """
 
     kind: ClassVar[str] = "unregistered"
+    # The keywords of a registered kind's constructor.
+    _options: ClassVar[list[str]]
     # The sides of the picture whose pixels the objects are, to match it only with its like.
     _image_shape: tuple[int, ...] | None = None
 
@@ -343,7 +346,7 @@ def register_kind(name: str) -> Callable[[Kind], Kind]:
         if not (isinstance(cls, type) and issubclass(cls, Partition)):
             raise InputError(f"the kind {shown(name)} must be a subclass of softeval.Partition")
         KINDS.add(name, cls)
-        cls.kind = name
+        cls.kind, cls._options = name, option_names(cls, skip=1)
         return cls
 
     return register
