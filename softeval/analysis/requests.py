@@ -31,7 +31,7 @@ from softeval.partitions.diagnosis import signs_of_collapse
 from softeval.partitions.regions import REGIONS
 from softeval.registry import MEASURES, MeasureInfo
 from softeval.results import Estimate, as_estimate, parts_of
-from softeval.statistics.weights import check_whole
+from softeval.statistics.weights import WeightsRefusedError
 
 _TRAILING_PART = re.compile(r"\.([A-Za-z_]\w*)$")
 
@@ -107,9 +107,14 @@ class Request:
             raise InputError(f"{name} needs a reference; give one, or use another measure")
 
     def check_weights(self, weights: Floats | None) -> None:
-        """Refuse fractions before any long work, if the measure never takes them."""
-        if not self.info.reads_weights:
-            check_whole(weights, self.info.name)
+        """Refuse fractions before any long work, if the measure takes none even on labels."""
+        if weights is not None and len(fractions := weights[weights % 1 > 0]):
+            try:
+                self.trial(np.resize(fractions, 6))
+            except WeightsRefusedError:
+                raise
+            except Exception:  # a plugin may refuse such small input for reasons of its own
+                return
 
     def cells(self, case: Case, seed: int) -> Cells:
         """The result's parts by column."""
@@ -129,13 +134,13 @@ class Request:
         """The result, for a ``user`` that cannot take several parts."""
         return only_cell(user, self.cells(case, seed))
 
-    def trial(self) -> Cells:
+    def trial(self, weights: Floats | None = None) -> Cells:
         """Try the measure on six objects, so that a mistake shows before any long work."""
         reference, candidate = HardPartition([0, 0, 0, 1, 1, 1]), HardPartition([0, 0, 1, 1, 1, 1])
         # These rows serve as features and as precomputed distances.
         distances = Data(np.abs(np.subtract.outer(np.arange(6.0), np.arange(6))))
         with held_warnings():
-            return self.cells(Case(reference._form, candidate._form, distances), seed=0)
+            return self.cells(Case(reference._form, candidate._form, distances, weights), seed=0)
 
     def check_one_number(self, user: str) -> None:
         only_cell(user, self.trial())

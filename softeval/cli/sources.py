@@ -27,13 +27,25 @@ def read_source(text: str, **defaults: Any) -> Partition:
     return read(path, **(defaults | options))
 
 
-def read_data(text: str) -> tuple[Data, str]:
-    """The features in a file, read as a study's data set is, and a line that describes them."""
+def read_data(text: str, weights: str | None) -> tuple[Data, str]:
+    """The features in a file, read as a study's data set is, and a line that describes them.
+
+    If ``weights`` names a column of the same file, that is no feature.
+    """
     from softeval.study.spec.datasets.loading import read_features
 
     path, options = split_source(text)
     if "name" in options:
         options["part"] = options.pop("name")
+    weights_path, picks = ("", {}) if weights is None else split_source(weights)
+    if (
+        os.path.exists(path)
+        and os.path.exists(weights_path)
+        and os.path.samefile(path, weights_path)
+    ):
+        if "name" not in picks:
+            raise InputError(f"say which column holds the weights, as in --weights {path}:name=w")
+        options["sample_weight"] = picks["name"]
     data, steps = read_features({**options, "path": path})
     n_objects, n_features = data.values.shape
     facts = ", ".join([f"{n_objects} objects", f"{n_features} features", *steps])

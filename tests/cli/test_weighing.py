@@ -155,8 +155,8 @@ def test_a_table_says_which_default_measure_refused_the_weights(run):
 
 def test_validate_and_explain(run):
     X = np.random.default_rng(0).normal(size=(12, 2))
-    save("data.csv", "id,a,b", IDS, *X.T)
-    command = "validate data.csv c.csv -m calinski_harabasz --weights w.csv --ignore-label 0"
+    save("data.csv", "id,a,b,w", IDS, *X.T, WEIGHTS)
+    command = "validate data.csv c.csv -m calinski_harabasz --weights data.csv:w --ignore-label 0"
     copies = np.repeat(np.arange(12), WEIGHTS * (FOUND > 0))
     expected = metrics.calinski_harabasz_score(X[copies], FOUND[copies])
     found = json.loads(run(f"{command} --format json").out)

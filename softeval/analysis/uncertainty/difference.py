@@ -72,7 +72,8 @@ def difference(
         A weight for each object, and the reference's label for those to leave out; see `compare`.
         An object is one draw from the population, and takes its weight into every half. If whole
         weights count objects that were drawn one by one, repeat the rows instead, which gives a
-        narrower interval. Where a few objects hold most of the weight, it is trivial.
+        narrower interval. Where a few objects hold most of the weight, it is trivial. It cannot
+        allow for heavy objects so rare that none was drawn.
     **options
         More options of the measure.
 

@@ -25,5 +25,5 @@ def add(commands: Commands) -> None:
 
 def run(arguments: Namespace) -> Report:
     reference = read_source(arguments.reference, **keeping_label(arguments))
-    data = (None, "") if arguments.data is None else read_data(arguments.data)
+    data = (None, "") if arguments.data is None else read_data(arguments.data, arguments.weights)
     return scores_report(arguments, reference, *data)

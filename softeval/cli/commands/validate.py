@@ -27,4 +27,4 @@ def add(commands: Commands) -> None:
 
 
 def run(arguments: Namespace) -> Report:
-    return scores_report(arguments, None, *read_data(arguments.data))
+    return scores_report(arguments, None, *read_data(arguments.data, arguments.weights))

@@ -4,7 +4,7 @@ import importlib.metadata
 import platform
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -20,12 +20,11 @@ from softeval.analysis.selection.soundness import Soundness
 from softeval.arrays import Floats
 from softeval.errors import InputError, held_warnings
 from softeval.inputs.conversion import as_partition
-from softeval.inputs.data import Data, as_data, matched_data
+from softeval.inputs.data import Data, as_data
 from softeval.inputs.objects.models import is_model
 from softeval.inputs.objects.pipelines import data_seen, innermost, steps_of
 from softeval.io.native import stored_form
 from softeval.measures.door.admission import Door
-from softeval.measures.door.case import Case
 from softeval.partitions.base import Partition
 from softeval.study.execution.baseline import curve
 from softeval.study.execution.watching import LOG, Files
@@ -132,6 +131,8 @@ class Scoring:
     candidate: Partition
     features: Floats | None
     align: str | None
+    weights: Floats | None
+    ignore_label: Hashable
     harden: bool
     seed: int
     has_labels: bool
@@ -149,14 +150,12 @@ class Scoring:
         code = self.request.info.function.__module__
         with _recorded(code, self.seed) as outcome, _timed(outcome):
             candidate = self.candidate.harden() if self.harden else self.candidate
-            pair = Door(self.reference, self.align).admit(candidate).pair
-            reference, candidate = pair.reference, pair.candidate
             X = None
             if self.features is not None:
-                with held_warnings():  # the alignment has told of the objects that it dropped
-                    data = Data(self.features.view(), self.reference._checked_ids)
-                    X, _ = matched_data(data, candidate, self.align)
-            case = Case(reference if self.has_labels else None, candidate, X)
+                X = Data(self.features.view(), self.reference._checked_ids)
+            door = Door(self.reference, self.align, self.weights, self.ignore_label)
+            case = door.admit(candidate, X)
+            case = case if self.has_labels else replace(case, reference=None)
             if self.coverages:
                 outcome.result = curve(self.request, case, self.seed, self.coverages)
             else:

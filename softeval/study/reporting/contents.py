@@ -92,7 +92,7 @@ def tables_and_text(results: Results, most_drawn: int) -> Contents:
     return Contents(
         lead,
         list(answer(found[0] if found else None, gains)),
-        list(limits(results, sections, lead)),
+        [*setup.weighing_notes(results.manifest), *limits(results, sections, lead)],
         found,
         {table.name: table for table in tables},
         [_chapter(section, most_drawn) for section in sections],

@@ -46,7 +46,7 @@ def _figure(
     for name, point in list(points.items())[:MOST_ALGORITHMS]:
         partition, algorithm = store.partition(fits[point]), algorithms[point]
         with held_warnings():  # they were recorded with the scores
-            partition = align(classes, partition, algorithm["align"])[1]
+            partition = align(classes, partition, algorithm["align"] or dataset.get("align"))[1]
         partition = partition.harden() if algorithm["harden"] else partition
         if partition.n_objects == len(X):
             partitions[name] = partition._take(None, None)

@@ -22,7 +22,16 @@ def datasets_table(manifest: Record) -> Table:
     caption = "The data sets."
     if numbers["classes"].isna().any():
         caption += " — marks one without labels."
-    return Table("datasets", caption, cells, numbers)
+    return Table("datasets", " ".join([caption, *weighing_notes(manifest)]), cells, numbers)
+
+
+def weighing_notes(manifest: Record) -> list[str]:
+    """A sentence for each data set whose scores do not count all objects alike."""
+    return [
+        f"On {item['name']}, all objects are fitted alike, and {item['weighing']}."
+        for item in manifest["datasets"]
+        if "weighing" in item
+    ]
 
 
 def times_table(results: Results) -> Table:

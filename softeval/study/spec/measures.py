@@ -10,7 +10,9 @@ from softeval.analysis.requests import Request, blaming, parse_request
 from softeval.analysis.scoring.compare import DEFAULT_INDICES, DEFAULT_MEASURES
 from softeval.errors import InputError, shown
 from softeval.results import Estimate
+from softeval.statistics.weights import MAX_COPIES
 from softeval.study.spec.code.dependencies import digest_of_uses
+from softeval.study.spec.datasets.loading import Dataset
 from softeval.study.spec.fields import Fields, distinct
 from softeval.study.spec.fingerprints import key_of
 from softeval.study.spec.manifest import SHARED_STEMS, Record, names_a_winner
@@ -22,11 +24,15 @@ class Measures:
     Auxiliary are the coverage, and a measure that only chooses the setting of a grid.
     """
 
-    def __init__(self, fields: Fields, labelled: Collection[bool]) -> None:
+    def __init__(self, fields: Fields, datasets: Collection[Dataset]) -> None:
         self.requests: dict[str, Request] = {}
         self.listed: list[Record] = []
         self.auxiliary: list[Record] = []
+        labelled = [dataset.has_labels for dataset in datasets]
         default = [*DEFAULT_MEASURES] if any(labelled) else []
+        # It would refuse some kinds and not others, and so rank those last.
+        if default and not all(_can_be_repeated(d) for d in datasets if d.has_labels):
+            default.remove("transport")
         default += [] if all(labelled) else DEFAULT_INDICES
         items = fields.get("measures", "a list", "text", default=default)
         with blaming("measures"):
@@ -81,6 +87,12 @@ class Measures:
             }
         )
         return group[-1]
+
+
+def _can_be_repeated(dataset: Dataset) -> bool:
+    """Whether the weights are whole, and small enough to be taken as copies."""
+    weights = None if dataset.weights is None else dataset.counted().weights
+    return weights is None or (not (weights % 1).any() and weights.sum() <= MAX_COPIES)
 
 
 def claims_of(request: Request, columns: Collection[str]) -> Record:

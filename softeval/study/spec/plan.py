@@ -87,7 +87,7 @@ def make_plan(study: Mapping[str, Any], folder: Path) -> Plan:
             datasets.append(read_dataset(entry, folder))
     distinct("datasets", [dataset.name for dataset in datasets])
     _check_patterns(algorithms, len(datasets))
-    measures = Measures(fields, [dataset.has_labels for dataset in datasets])
+    measures = Measures(fields, datasets)
     _check_labels(datasets, measures.listed)
     manifest = {
         "title": title,
@@ -103,6 +103,7 @@ def make_plan(study: Mapping[str, Any], folder: Path) -> Plan:
         "auxiliary": measures.auxiliary,
     }
     _check_roles(manifest, algorithms)
+    _check_weights(datasets, measures)
     runs = list(all_runs(datasets, algorithms, seeds, folder))
     check_square_datasets(runs, measures.requests.values(), folder)
     manifest["runs"] = [run.entry for run in runs]
@@ -159,6 +160,16 @@ def _check_labels(datasets: list[Dataset], measures: list[Record]) -> None:
         )
 
 
+def _check_weights(datasets: list[Dataset], measures: Measures) -> None:
+    """Refuse, before any fit, fractions that a measure never takes."""
+    for dataset in datasets:
+        weights = None if dataset.weights is None else dataset.counted().weights
+        for request in measures.requests.values():
+            if dataset.has_labels or request.info.n_partitions == 1:
+                with blaming(f"[[datasets]] {shown(dataset.name)}"):
+                    request.check_weights(weights)
+
+
 def _check_roles(manifest: Record, algorithms: list[Algorithm]) -> None:
     """The control, the baseline, and what variants vary."""
     names, ablations = competitors(manifest), variants(manifest)
@@ -193,17 +204,18 @@ def _describe_algorithm(algorithm: Algorithm) -> Record:
 
 def _describe(dataset: Dataset) -> Record:
     is_planar = dataset.features.shape[1] == 2
+    optional = {"weighing": dataset.weighing, "align": dataset.align}
     return {
         "name": dataset.name,
         "origin": dataset.origin,
         "n_objects": len(dataset.features),
         "n_features": dataset.features.shape[1],
-        "n_classes": dataset.reference.n_clusters if dataset.has_labels else None,
+        "n_classes": dataset.n_classes,
         # The key under which the objects are stored for figures.
         "points": key_of([dataset.features, partition_key(dataset.reference)])
         if is_planar
         else None,
-    }
+    } | {key: value for key, value in optional.items() if value}
 
 
 def _describe_grids(

@@ -47,6 +47,10 @@ class Run:
     # As in the manifest.
     entry: Record
 
+    @property
+    def align(self) -> str | None:
+        return self.algorithm.align or self.dataset.align
+
 
 class Job(NamedTuple):
     """A score to compute, and its slot in the run's record. With coverages, it is a curve."""
@@ -67,9 +71,11 @@ def all_runs(
     }
     for dataset in datasets:
         data, truth = plain(dataset.features), partition_key(dataset.reference)
+        weighing = _weighing_key(dataset)
         for algorithm, seed in ((algorithm, seed) for algorithm in algorithms for seed in seeds):
             source = algorithm.source
             options, wants_labels = algorithm.options, algorithm.harden == "labels"
+            align = algorithm.align or dataset.align
             work: Fit | Given
             with blaming(f"{shown(algorithm.name)} on {shown(dataset.name)}"):
                 if isinstance(source, Recipe):
@@ -81,7 +87,7 @@ def all_runs(
                     settings = {**recipe.settings(), "uses": digest, "data": data, "seed": seed}
                 else:
                     file = source.replace("{seed}", str(seed)).replace("{dataset}", dataset.name)
-                    work = _read_saved(folder, file, algorithm, dataset.reference)
+                    work = _read_saved(folder, file, algorithm, dataset)
                     content = None if work.partition is None else partition_key(work.partition)
                     settings = {"file": file, "partition": content}
                 settings = plain(settings | {"options": options})
@@ -91,30 +97,44 @@ def all_runs(
                 "algorithm": algorithm.name,
                 "seed": seed,
                 "fit": key_of(settings),
-                "scoring": key_of([truth, algorithm.harden, algorithm.align, seed, data]),
+                "scoring": key_of([truth, algorithm.harden, align, seed, data, *weighing]),
             }
             yield Run(dataset, algorithm, seed, settings, work, entry)
 
 
+def _weighing_key(dataset: Dataset) -> list[Record]:
+    """Empty without weights and an ignored label, so that stored scores are still found."""
+    if dataset.weights is None and dataset.ignore_label is None:
+        return []
+    return [plain({"weights": dataset.weights, "ignore_label": dataset.ignore_label})]
+
+
 def random_run(dataset: Dataset) -> Run:
-    """One shuffle of the classes, or of equal clusters where there are none."""
-    classes, n_objects = dataset.reference, len(dataset.features)
+    """One shuffle of the classes, or of equal clusters, among the objects that the scores count."""
+    classes, counted = dataset.reference, np.arange(len(dataset.features))
+    if dataset.weighing and (case := dataset.counted()).places is not None:
+        classes, counted = case.pair.reference, case.places
+    n_objects = len(counted)
     if not dataset.has_labels:
         classes = HardPartition(np.arange(n_objects) % (dataset.n_clusters or 2))
-    shuffled = classes._take(np.random.default_rng(0).permutation(n_objects), None)
+    rows = np.zeros(len(dataset.features), dtype=np.int64)  # the others may have any label
+    rows[counted] = np.random.default_rng(0).permutation(n_objects)
+    shuffled = classes._take(rows, None)
     settings = {"random_labels": partition_key(shuffled)}
     entry = {
         "dataset": dataset.name,
         "algorithm": "random labels",
         "seed": 0,
         "fit": key_of(settings),
-        "scoring": key_of([partition_key(dataset.reference), plain(dataset.features)]),
+        "scoring": key_of(
+            [partition_key(dataset.reference), plain(dataset.features), *_weighing_key(dataset)]
+        ),
     }
     algorithm = Algorithm(name="random labels", source="")
     return Run(dataset, algorithm, 0, settings, Given(shuffled), entry)
 
 
-def _read_saved(folder: Path, file: str, algorithm: Algorithm, reference: Partition) -> Given:
+def _read_saved(folder: Path, file: str, algorithm: Algorithm, dataset: Dataset) -> Given:
     if not os.path.exists(folder / file):
         if algorithm.allow_missing:
             return Given(None, f"there is no file {file}")
@@ -123,5 +143,6 @@ def _read_saved(folder: Path, file: str, algorithm: Algorithm, reference: Partit
         )
     partition = examined(file, softeval.read(folder / file, **algorithm.options))
     with blaming(file):
-        Door(reference, algorithm.align).admit(partition)
+        align = algorithm.align or dataset.align
+        Door(dataset.reference, align, dataset.weights, dataset.ignore_label).admit(partition)
     return Given(partition)

@@ -16,7 +16,7 @@ from softeval.inputs.tables.strays import without_strays
 from softeval.io.files import RawFile
 from softeval.io.loading import checked_path, load
 from softeval.io.reading import naming, parse_file
-from softeval.study.spec.datasets.classes import missing_rules
+from softeval.study.spec.datasets.classes import keeping_label, missing_rules
 from softeval.study.spec.fields import Fields
 
 _PARSING_KEYS = dict.fromkeys(["format", "encoding", "sep"], "text")
@@ -53,7 +53,11 @@ def read_table(path: Path, fields: Fields, source: Source) -> DataTable:
     options = {key: fields.get(key, kind) for key, kind in _PARSING_KEYS.items()}
     options |= {"name": part, "layout": "wide"}
     # These keep a class such as NA from being read as a gap.
-    options["missing"] = "label" if "label" in missing_rules(fields) else None
+    options["missing"] = (
+        "label"
+        if "label" in (*missing_rules(fields), keeping_label(fields).get("missing"))
+        else None
+    )
     options["outlier_label"] = outlier_label
     given = {key: value for key, value in options.items() if value is not None}
     # The label, even if it is None, tells a format such as AnnData to load the features too.

@@ -30,6 +30,7 @@ from softeval.study.spec.datasets.classes import (
 )
 from softeval.study.spec.datasets.files import DataTable, column_in
 from softeval.study.spec.datasets.generated import check_size
+from softeval.study.spec.datasets.weighing import Rows, weight_column
 from softeval.study.spec.fields import Fields
 
 FEATURE_KEYS = ("label", "ids", "features", "drop", "categorical", "missing")
@@ -38,8 +39,8 @@ TABLE_KEYS = (*FEATURE_KEYS, *LABEL_KEYS)
 
 def from_table(
     found: DataTable, fields: Fields, steps: list[str], wants_classes: bool = True
-) -> tuple[Data, Partition | None]:
-    """The features under their ids, and the classes. What is done is added to ``steps``."""
+) -> tuple[Data, Partition | None, Rows]:
+    """The features under their ids, the classes, and their rows. ``steps`` gets what is done."""
     table, label = found.table, found.label if wants_classes else None
     id_column, columns = _chosen_columns(found, fields, steps)
     rows = _complete_rows(table[columns], None if label is None else table[label], fields, steps)
@@ -53,12 +54,13 @@ def from_table(
         fields.refuse(LABEL_KEYS, "a data set without labels")
     else:
         classes = _classes(table[label], found.table[label], fields)._take(None, data.ids)
+    kept = Rows(len(found.table), rows)
     if "features" in fields:
-        return data, classes
+        return data, classes, kept
     if looks_like_distances(data.values):
-        return replace(data, looks_like_distances=True), classes
+        return replace(data, looks_like_distances=True), classes, kept
     _refuse_strays(found, features, data, classes, fields)
-    return replace(data, doubted_columns=list(features)), classes
+    return replace(data, doubted_columns=list(features)), classes, kept
 
 
 def _classes(column: "pd.Series[Any]", whole: "pd.Series[Any]", fields: Fields) -> Partition:
@@ -81,6 +83,10 @@ def _chosen_columns(found: DataTable, fields: Fields, steps: list[str]) -> tuple
     for key, names in (("drop", unwanted), ("features", listed or [])):
         if label in names:
             raise InputError(f"{key} names the label {shown(label)}, which is never a feature")
+    if (weights := weight_column(table, fields)) is not None:
+        if weights == label or weights in (listed or ()):
+            raise InputError(f"{shown(weights)} holds the weights, so it is no feature or label")
+        unwanted += [] if weights in unwanted else [weights]
     unwanted += [c for c in found.outputs if c not in (label, *unwanted, *(listed or ()))]
     rest = table.drop(columns=[*([] if label is None else [label]), *unwanted])
     ids = fields.get("ids", "text", "a whole number", "true or false")
