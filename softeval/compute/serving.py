@@ -1,5 +1,6 @@
 """The inside of a worker process, and what is sent to it."""
 
+import math
 import multiprocessing
 import os
 import pickle
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import cloudpickle
+from joblib.externals.loky import process_executor
 
 from softeval.errors import one_line
 
@@ -66,6 +68,9 @@ def start(owner: int, limits: Any) -> None:
     sys.stdout = sys.stderr
     # loky has made its own method the default, with which a task could start no process.
     multiprocessing.set_start_method(None, force=True)
+    # loky replaces a worker that has grown by 300 MB, as one import can make it. It has no option
+    # against that.
+    process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
     script = Path(__file__).with_name("guard.py")
     _limits = limits
     _guard = subprocess.Popen([sys.executable, "-P", script, str(owner), str(os.getpid())])

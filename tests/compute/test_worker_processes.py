@@ -70,6 +70,15 @@ def test_a_worker_is_reused_in_new_surroundings_and_replaced_if_it_died(tmp_path
     assert apart(os.getpid) not in (first, os.getpid())
 
 
+def test_a_worker_that_has_grown_is_kept():
+    def grow():
+        sys.ballast = b"x" * 350_000_000
+        time.sleep(1.1)  # loky looks once a second
+        return os.getpid()
+
+    assert apart(grow) == apart(lambda: delattr(sys, "ballast") or os.getpid())
+
+
 def test_a_task_may_start_processes_of_its_own():
     def task():
         process = multiprocessing.Process(target=os._exit, args=[7])

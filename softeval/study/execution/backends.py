@@ -1,10 +1,12 @@
 """Handing tasks to worker processes, on this machine or on a Dask cluster."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from itertools import chain, islice
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from softeval.compute.serving import NotSentError
 from softeval.compute.workers import (
@@ -20,7 +22,9 @@ from softeval.study.execution.parcels import Parcel
 from softeval.study.execution.tasks import Outcome, Task
 from softeval.study.execution.watching import LOG
 from softeval.study.spec.code.importing import importing_from
-from softeval.study.spec.plan import Plan
+
+if TYPE_CHECKING:  # a Dask worker imports this module, and needs no data sets
+    from softeval.study.spec.plan import Plan
 
 # A task travels with a number, since outcomes come back in any order.
 Tasks: TypeAlias = Iterator[tuple[int, Task]]

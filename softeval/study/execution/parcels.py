@@ -1,8 +1,9 @@
 """A task on its way to a worker, and how the worker opens it."""
 
 import pickle
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 from softeval.compute.serving import OutdatedError, limit_time, not_sent, packed
 from softeval.study.execution.tasks import Outcome, Task
@@ -13,7 +14,8 @@ from softeval.study.spec.code.importing import import_modules, importing_from
 _LOADING_SECONDS = 300
 
 
-class Parcel(NamedTuple):
+@dataclass(frozen=True)
+class Parcel:
     """The task stays pickled until the user's modules are imported, and watched as they are."""
 
     task: bytes

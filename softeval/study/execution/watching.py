@@ -1,9 +1,12 @@
-"""The user's files that a fit reads, so that an edit to one has the fit made again.
+"""The user's files that a fit reads, so that the fit is made again after an edit to one.
 
-`dependencies` foresees the code. Files are found in two ways, as each misses what the other finds:
-a parameter names them, or Python's audit events show the user's code opening or importing them, or
-passing them to a program. The events miss what compiled libraries open, as h5py and pyarrow do, and
-the names miss the paths that are written in the code.
+Files are found in two ways, since each misses some:
+
+- A parameter names them. That misses the paths that are written in the code.
+- Python's audit events show the user's code opening or importing them, or passing them to a
+  program. That misses what compiled libraries open, as h5py and pyarrow do.
+
+Modules that an import statement names are left out, as the fit's key covers them already.
 
 A process keeps what it has read: a later fit finds the module imported and the table cached, and
 opens nothing. So the log belongs to the process, and a worker that has read files for one
@@ -40,10 +43,12 @@ class _Log:
     """What the tasks of this process have read."""
 
     def __init__(self) -> None:
+        # Those that audit events have shown, and those that parameters have named.
         self._opened: Files = {}
         self._named: Files = {}
         self._sources: tuple[str, ...] = ()
-        # Of the running task.
+        # Of the running task: its study's folder, and the files that it has written itself or
+        # passed to a program.
         self._folder: Path | None = None
         self._written: set[str] = set()
         self._passed: set[str] = set()
@@ -57,6 +62,7 @@ class _Log:
 
     @contextmanager
     def recording(self, sources: tuple[str, ...], folder: Path) -> Iterator[None]:
+        """Hear the audit events of one task, its imports included."""
         _listen()
         outer, self._folder = self._folder, folder
         self._sources, self._began = sources or self._sources, time.time()
@@ -80,6 +86,7 @@ class _Log:
             files |= {name: digests for name, digests in self._opened.items() if name not in known}
 
     def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """The audit hook."""
         if (folder := self._folder) is None:
             return
         if event == "open" and not isinstance(arguments[0], int):
@@ -107,8 +114,8 @@ class _Log:
         return _name(path, folder) in self._written
 
     def _read(self, path: str, folder: Path) -> None:
-        is_no_input = path.startswith(_NOT_FILES) or "__pycache__" in path or os.path.isdir(path)
-        if is_own(path) and not is_no_input:
+        is_irrelevant = path.startswith(_NOT_FILES) or "__pycache__" in path or os.path.isdir(path)
+        if is_own(path) and not is_irrelevant:
             self._opened[_name(path, folder)] = _digests(_name(path, folder), folder)
 
 
@@ -166,7 +173,7 @@ def _names_in(value: object, folder: Path) -> Iterator[str]:
     elif isinstance(value, str | os.PathLike):
         path = Path(os.path.expanduser(os.fsdecode(value)))
         exists = any(os.path.exists(start / path) for start in (Path(), folder))
-        # Without a name, as in "" or "/", it is more likely a separator than a folder.
+        # A text such as "" or "/" is more likely a separator than a folder.
         if path.name and (exists or path.suffix):
             yield _name(path, folder)
 
