@@ -9,7 +9,7 @@ from softeval.study.ranking.signed_ranks import signed_rank_tests
 from softeval.study.reporting.findings import wilcoxon_reach
 from softeval.study.reporting.means import mean_cells
 from softeval.study.reporting.sections import Section
-from softeval.study.reporting.significance import BOUND_NOTE
+from softeval.study.reporting.significance import bound_note
 from softeval.study.reporting.summary import marks
 from softeval.study.reporting.tables import Cell, Table, with_record
 from softeval.study.spec.manifest import Record, variants
@@ -29,7 +29,7 @@ def ablation_table(sections: list[Section], manifest: Record) -> Table:
             for name, row in found.iterrows():
                 cell = replace(means[name], is_bold=False)
                 if name != full and section.competes:
-                    cell = with_record(cell, row, section.is_estimate)
+                    cell = with_record(cell, row, section.has_bounded_pvalues)
                 cells[section.label][str(name)] = cell
     caption = (
         "Ablation: means over the data sets. With each variant are the wins/ties/losses of the "
@@ -38,7 +38,7 @@ def ablation_table(sections: list[Section], manifest: Record) -> Table:
     )
     caption += wilcoxon_reach(max(map(len, families.values())) - 1, sections)
     caption += marks(sections)
-    caption += f" {BOUND_NOTE}" if any(s.is_estimate and s.competes for s in sections) else ""
+    caption += bound_note(sections)
     shown = pd.DataFrame(cells).rename_axis("algorithm")
     return Table("ablation", caption, shown, pd.concat(parts).reset_index())
 

@@ -1,5 +1,6 @@
 """Diagrams of average ranks, with bars over the algorithms that a test cannot tell apart."""
 
+import math
 from typing import Any
 
 import pandas as pd
@@ -30,7 +31,7 @@ def nemenyi_diagram(section: Section, verdict: Verdict) -> Figure:
 def wilcoxon_diagram(section: Section, verdict: Verdict) -> Figure:
     k, test = len(verdict.merits.methods), "Wilcoxon's test with Holm's correction for all pairs"
     caption = _caption(
-        section, verdict, test, datasets_for_wilcoxon(k * (k - 1) // 2, verdict.alpha)
+        section, verdict, test, datasets_for_wilcoxon(math.comb(k, 2), verdict.alpha)
     )
     caption += " This test does not read the ranks, so a bar holds only the algorithms at its dots."
     with drawing() as figure:
@@ -73,6 +74,6 @@ def _draw(figure: Any, verdict: Verdict, is_apart: pd.DataFrame, **bars: Any) ->
     lowest = axes.dataLim.y0
     axes.set(xlim=(1, k), ylim=(lowest - 0.5, 1))
     axes.spines["top"].set_bounds(1, k)
-    axes.set_xticks(range(1, k + 1, -(-k // 20)))
+    axes.set_xticks(range(1, k + 1, math.ceil(k / 20)))
     figure.set_size_inches(5.5, 0.22 * (1.5 - lowest))
     return axes

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from typing import Any, Self
 
 from softeval.extras import require
 from softeval.plot.canvas import label
+
+HOLLOW_NOTE = "A hollow point has unsound runs."
 
 # Names stay text, not formulas, and the same results give the same bytes.
 _STYLE = {
@@ -62,7 +65,7 @@ def panels(figure: Any, titles: list[str], x_label: str) -> list[Any]:
     """Axes for each title, in rows."""
     most = _PANELS_IN_A_ROW + (len(titles) > _PANELS_IN_A_ROW**2)
     n_columns = 2 if len(titles) == 4 else min(len(titles), most)
-    n_rows = -(-len(titles) // n_columns)
+    n_rows = math.ceil(len(titles) / n_columns)
     figure.set_size_inches(3 * n_columns, 2.7 * n_rows)
     figure.subplots_adjust(left=0, right=1, bottom=0.15 / n_rows, wspace=0.28, hspace=0.5)
     found = []
@@ -76,9 +79,13 @@ def panels(figure: Any, titles: list[str], x_label: str) -> list[Any]:
     return found
 
 
-def series_style(number: int) -> dict[str, Any]:
+def series_style(number: int, is_hollow: bool = False) -> dict[str, Any]:
     """Ten colours and seven shapes tell 70 series apart, and the first seven without colour."""
-    return {"color": f"C{number % 10}", "marker": _MARKERS[number % len(_MARKERS)]}
+    return {
+        "color": f"C{number % 10}",
+        "marker": _MARKERS[number % len(_MARKERS)],
+        "fillstyle": "none" if is_hollow else "full",
+    }
 
 
 def name_series(figure: Any, names: list[str], also: dict[str, Any] | None = None) -> None:
@@ -87,7 +94,7 @@ def name_series(figure: Any, names: list[str], also: dict[str, Any] | None = Non
     marks = [lines.Line2D([], [], linestyle="", **series_style(n)) for n in range(len(names))]
     marks += [lines.Line2D([], [], **style) for style in (also or {}).values()]
     names = [*names, *(also or {})]
-    n_columns = -(-len(names) // max(_NAMES_IN_A_COLUMN, int(4 * figure.get_figheight())))
+    n_columns = math.ceil(len(names) / max(_NAMES_IN_A_COLUMN, int(4 * figure.get_figheight())))
     place = {"loc": "upper left", "bbox_to_anchor": (1.01, 0.92), "ncols": n_columns}
     # The names go in afterwards: matplotlib would drop one that begins with an underscore.
     box = figure.legend(marks, ["x"] * len(names), frameon=False, fontsize="small", **place)

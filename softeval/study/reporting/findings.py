@@ -95,10 +95,8 @@ def of_record(tests: pd.DataFrame, alpha: float, is_estimate: bool, won: str, lo
     groups = {won: list(apart.index[is_won]), lost: list(apart.index[~is_won])}
     if len(apart):
         return " ".join(f"{w} {listed(names, MOST_NAMES)}." for w, names in groups.items() if names)
-    n, needed = (
-        tests[["wins", "ties", "losses"]].iloc[0].sum(),
-        datasets_for_wilcoxon(len(tests), alpha),
-    )
+    n = tests[["wins", "ties", "losses"]].iloc[0].sum()
+    needed = datasets_for_wilcoxon(len(tests), alpha)
     if n < needed:
         return out_of_reach(alpha, n, needed)
     if is_estimate:
@@ -113,7 +111,8 @@ def of_record(tests: pd.DataFrame, alpha: float, is_estimate: bool, won: str, lo
 
 def wilcoxon_reach(n_comparisons: int, sections: Iterable[Section]) -> str:
     """For the caption of a table of these columns, if even winning everywhere would not do."""
-    n, alpha = max((len(s.datasets), s.manifest["alpha"]) for s in sections)
+    widest = max(sections, key=lambda section: len(section.datasets))
+    n, alpha = len(widest.datasets), widest.manifest["alpha"]
     needed = datasets_for_wilcoxon(n_comparisons, alpha)
     return f" {out_of_reach(alpha, n, needed)}" if n < needed else ""
 
@@ -132,7 +131,8 @@ def answer(lead: Finding | None, gains: dict[Section, pd.DataFrame]) -> Iterator
     yield f"{lead.sentence()} {lead.verdict}"
     if lead.of_control:
         yield f"The control, {manifest['control']}, by Wilcoxon's test: {lead.of_control}"
-    for section, tests in list(gains.items())[:1] if len(lead.section.datasets) > 1 else ():
+    if gains and len(lead.section.datasets) > 1:
+        section, tests = next(iter(gains.items()))
         words = "Above 0 for", "Below 0 for"
         found = of_record(tests, manifest["alpha"], section.merits.is_estimate, *words)
         if section.overall["unsound"][tests.index[tests["is_significant"]]].any():

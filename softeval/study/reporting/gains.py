@@ -6,12 +6,19 @@ import pandas as pd
 from softeval.study.ranking.families import holm
 from softeval.study.ranking.ranks import Merits
 from softeval.study.ranking.signed_ranks import signed_rank_tests
-from softeval.study.reporting.figures import Figure, drawing, name_series, panels, series_style
+from softeval.study.reporting.figures import (
+    HOLLOW_NOTE,
+    Figure,
+    drawing,
+    name_series,
+    panels,
+    series_style,
+)
 from softeval.study.reporting.findings import wilcoxon_reach
 from softeval.study.reporting.means import mean_cells
 from softeval.study.reporting.overview import directed
 from softeval.study.reporting.sections import Section
-from softeval.study.reporting.significance import BOUND_NOTE
+from softeval.study.reporting.significance import bound_note
 from softeval.study.reporting.summary import marks
 from softeval.study.reporting.tables import Cell, Table, with_record
 from softeval.study.spec.manifest import Record, ranked
@@ -43,7 +50,7 @@ def gains_table(tested: dict[Section, pd.DataFrame], manifest: Record) -> Table:
     for section, tests in tested.items():
         means = mean_cells(section)
         cells[section.label] = {
-            str(name): with_record(means[name], row, section.is_estimate)
+            str(name): with_record(means[name], row, section.has_bounded_pvalues)
             for name, row in tests.iterrows()
         }
         parts[section.heading] = section.overall.loc[tests.index].join(tests)
@@ -54,7 +61,7 @@ def gains_table(tested: dict[Section, pd.DataFrame], manifest: Record) -> Table:
         f"Wilcoxon's test after Holm's correction. Bold differs from 0 at {manifest['alpha']:g}."
     )
     caption += wilcoxon_reach(len(tests), tested) + marks(list(tested))
-    caption += f" {BOUND_NOTE}" if any(section.is_estimate for section in tested) else ""
+    caption += bound_note(tested)
     numbers = pd.concat(parts, names=["measure", "algorithm"]).reset_index()
     return Table("gains", caption, pd.DataFrame(cells).rename_axis("algorithm"), numbers)
 
@@ -72,7 +79,7 @@ def curves_figure(section: Section, curves: pd.DataFrame) -> Figure:
     if len(datasets) < len(section.datasets):
         caption += f" These are the first {len(datasets)} data sets."
     if section.runs["unsound"].any():
-        caption += " A hollow point has unsound runs."
+        caption += f" {HOLLOW_NOTE}"
     with drawing() as figure:
         for axes, dataset in zip(panels(figure, datasets, "coverage"), datasets, strict=True):
             own = curves[curves["dataset"] == dataset]
@@ -81,7 +88,7 @@ def curves_figure(section: Section, curves: pd.DataFrame) -> Figure:
             axes.plot(line.index, line, **_CURVE)
             for number, name in enumerate(names):
                 run = section.runs.loc[(dataset, name), :]
-                style = series_style(number) | {"fillstyle": "none" if run["unsound"] else "full"}
+                style = series_style(number, is_hollow=bool(run["unsound"]))
                 axes.plot(run["coverage"], run["mean"], markersize=6, alpha=0.85, **style)
             if axes.get_subplotspec().is_first_col():
                 axes.set_ylabel(directed(section))

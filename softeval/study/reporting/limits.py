@@ -1,5 +1,6 @@
 """What limits a report's answer, and what a reader of one measure should know."""
 
+import math
 from collections.abc import Iterator
 
 from softeval.study.ranking.results import Results
@@ -19,7 +20,7 @@ def limits(results: Results, sections: list[Section], lead: Section | None) -> I
     yield from _of_cores(results, sections)
     if lead is not None and lead.verdict is not None and manifest["control"] is None:
         k = len(lead.merits.methods)
-        if k > 2 and (reach := wilcoxon_reach(k * (k - 1) // 2, [lead])):
+        if k > 2 and (reach := wilcoxon_reach(math.comb(k, 2), [lead])):
             yield f"No control is named, so Wilcoxon's test is corrected for all pairs.{reach}"
     names = set(ranked(manifest))
     tuned = [grid["name"] for grid in manifest["grids"] if grid["name"] in names and grid["select"]]
@@ -84,9 +85,8 @@ def _of_lead(lead: Section | None, manifest: Record) -> Iterator[str]:
     if all(dataset["n_classes"] is None for dataset in manifest["datasets"]):
         yield "Without classes, an index prefers the algorithms that share its idea of a cluster."
         return
-    advice = 'Add "pair_correlation" to the measures; running again reuses the fits.'
-    if not manifest["is_paired"]:
-        advice = 'Add "pair_correlation" to the measures.'
+    reuse = "; running again reuses the fits" if manifest["is_paired"] else ""
+    advice = f'Add "pair_correlation" to the measures{reuse}.'
     if lead is None:
         yield advice
     else:

@@ -119,7 +119,9 @@ def with_sound_runs(section: Section, names: list[str]) -> list[str]:
 def _is_best(low: Floats, high: Floats) -> Bools:
     """Whether no other in its row can be greater. A value without others is not the best."""
     is_best = np.zeros(low.shape, dtype=bool)
-    for place in range(low.shape[1]) if low.shape[1] > 1 else ():
+    if low.shape[1] == 1:
+        return is_best
+    for place in range(low.shape[1]):
         is_best[:, place] = signs(low[:, place], np.delete(high, place, axis=1).max(axis=1)) >= 0
     return is_best
 

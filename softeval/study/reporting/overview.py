@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 
 from softeval import plot
-from softeval.study.reporting.figures import Figure, drawing, name_series, panels, series_style
+from softeval.study.reporting.figures import (
+    HOLLOW_NOTE,
+    Figure,
+    drawing,
+    name_series,
+    panels,
+    series_style,
+)
 from softeval.study.reporting.sections import Section
 
 ARROWS = {True: " \N{UPWARDS ARROW}", False: " \N{DOWNWARDS ARROW}", None: ""}
@@ -16,10 +23,10 @@ _MOST_PANELS = 6
 
 def overview_figures(sections: list[Section], algorithms: list[str]) -> Iterator[Figure]:
     compared = [s for s in sections if s.overall["datasets"].any() and not s.is_gain]
-    scores = [section for section in compared if section.competes]
-    scores = [section for section in scores if section.overall["coverage"].nunique() > 1]
-    if scores := [section for section in scores if section.measure["is_lower"]] or scores[:3]:
-        yield _against_coverage(scores[:_MOST_PANELS], algorithms)
+    scores = [s for s in compared if s.competes and s.overall["coverage"].nunique() > 1]
+    if scores:
+        on_cores = [section for section in scores if section.is_on_cores]
+        yield _against_coverage(on_cores[:_MOST_PANELS] or scores[:3], algorithms)
     by_column = {section.column: section for section in compared}
     for section in compared:
         other = by_column.get(section.column.replace(".d0", ".d1"), section)
@@ -40,12 +47,12 @@ def _against_coverage(sections: list[Section], algorithms: list[str]) -> Figure:
     if any(section.is_estimate for section in sections):
         caption += " Whiskers are the bounds on an estimate."
     if any(section.overall["unsound"].any() for section in sections):
-        caption += " A hollow point has unsound runs."
+        caption += f" {HOLLOW_NOTE}"
     with drawing() as figure:
         titles = [directed(section) for section in sections]
         for axes, section in zip(panels(figure, titles, "coverage"), sections, strict=True):
             for number, (_, row) in enumerate(section.overall.loc[algorithms].iterrows()):
-                style = series_style(number) | {"fillstyle": "none" if row["unsound"] else "full"}
+                style = series_style(number, is_hollow=bool(row["unsound"]))
                 axes.plot(row["coverage"], row["mean"], markersize=7, alpha=0.85, **style)
                 if row["is_estimate"]:
                     axes.vlines(row["coverage"], row["low"], row["high"], style["color"], lw=1)

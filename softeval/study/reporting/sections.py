@@ -53,6 +53,11 @@ class Section:
     def is_estimate(self) -> bool:
         return bool(self.runs["is_estimate"].any())
 
+    @property
+    def has_bounded_pvalues(self) -> bool:
+        """Estimates also enter a test by the random labels that stand in for unsound runs."""
+        return self.competes and (self.is_estimate or self.merits.is_estimate)
+
     @cached_property
     def datasets(self) -> list[str]:
         return list(self.cells["dataset"].unique())
@@ -147,9 +152,10 @@ def leading(sections: list[Section]) -> Section | None:
 
 
 def _distrust(section: Section) -> tuple[bool, ...]:
+    """The reasons against resting the answer on a column, with the gravest first."""
     measure = section.measure
-    is_first = section.column == "pair_correlation"
-    return not is_first, not measure["wins_contests"], not measure["needs_labels"], section.is_gain
+    is_other = section.column != "pair_correlation"
+    return is_other, not measure["wins_contests"], not measure["needs_labels"], section.is_gain
 
 
 def wide(column: "pd.Series[Any]") -> pd.DataFrame:

@@ -21,8 +21,8 @@ _MOST_LETTERS = 28
 
 def grid_scores(grid: Record, results: Results) -> pd.DataFrame:
     """The rows of every point, as in ``scores.csv``, with a column for each parameter."""
-    settings = pd.DataFrame.from_dict(grid["points"], orient="index")
-    scores = results.scores(results.all_cells[results.all_cells["algorithm"].isin(settings.index)])
+    settings, cells = _settings_and_cells(grid, results)
+    scores = results.scores(cells)
     for place, (name, texts) in enumerate(settings.items(), start=2):
         scores.insert(place, f"param_{name}", scores["algorithm"].map(_values(texts)))
     return scores
@@ -32,8 +32,7 @@ def sensitivity_figures(
     grid: Record, results: Results, sections: list[Section]
 ) -> Iterator[Figure]:
     """A heat map if two parameters vary, and then lines for each. A measure gets a panel."""
-    settings = pd.DataFrame.from_dict(grid["points"], orient="index")
-    cells = results.all_cells[results.all_cells["algorithm"].isin(settings.index)]
+    settings, cells = _settings_and_cells(grid, results)
     cells = cells.assign(
         value=cells["value"].where(cells["status"] == "ok"),
         is_flawed=~cells["is_sound"] | cells["is_collapsed"],
@@ -70,6 +69,12 @@ def sensitivity_figures(
         yield drawn
 
 
+def _settings_and_cells(grid: Record, results: Results) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Points by parameters, and the cells of those points."""
+    settings = pd.DataFrame.from_dict(grid["points"], orient="index")
+    return settings, results.all_cells[results.all_cells["algorithm"].isin(settings.index)]
+
+
 def _titles(
     cells: pd.DataFrame, sections: list[Section], select: str | None, manifest: Record
 ) -> dict[str, str]:
@@ -90,9 +95,9 @@ def _titles(
 
 
 def _values(texts: "pd.Series[str]") -> "pd.Series[Any]":
-    """Numbers, if all of them are."""
+    """Numbers, if all of them are and differ as such. To scikit-learn, 1 and 1.0 may differ."""
     numbers = pd.to_numeric(texts, errors="coerce")
-    return numbers if numbers.notna().all() else texts
+    return numbers if numbers.notna().all() and numbers.nunique() == texts.nunique() else texts
 
 
 def _places(axes: Any, values: "pd.Series[Any]") -> "pd.Series[float]":

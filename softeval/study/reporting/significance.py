@@ -1,5 +1,7 @@
 """The tests of each measure over the data sets, as tables."""
 
+import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,10 +13,11 @@ from softeval.study.reporting.sections import Section
 from softeval.study.reporting.tables import ABSENT, Cell, Table, pvalue_text, record_cell
 from softeval.study.spec.manifest import Record, ranked
 
-BOUND_NOTE = "≤ marks a p-value that holds wherever the estimates lie within their bounds."
-
 # The pairs of more algorithms fill pages, so they are in the CSV file alone.
 MOST_PAIRED = 10
+
+# A level that no p-value reaches.
+_NEVER_BOLD = -math.inf
 
 Tested = dict[Section, Verdict]
 
@@ -41,10 +44,10 @@ def wilcoxon_table(tested: Tested, manifest: Record) -> Table:
             "and Friedman's test must be significant too."
         )
     k = len(ranked(manifest))
-    caption += wilcoxon_reach(k * (k - 1) // 2 if named is None else k - 1, tested)
+    caption += wilcoxon_reach(math.comb(k, 2) if named is None else k - 1, tested)
     rows = pd.Index([name for name in ranked(manifest) if name != named], name="algorithm")
     numbers = pd.concat(parts, names=["measure", "algorithm"]).reset_index()
-    return Table("wilcoxon", caption + _bound_note(tested), pd.DataFrame(cells, rows), numbers)
+    return Table("wilcoxon", caption + bound_note(tested), pd.DataFrame(cells, rows), numbers)
 
 
 def tests_table(tested: Tested, manifest: Record) -> Table:
@@ -65,7 +68,7 @@ def tests_table(tested: Tested, manifest: Record) -> Table:
                 | {"statistic": test.statistic, "pvalue": test.pvalue, "is_estimate": is_estimate}
             )
     caption = f"Do the algorithms differ at all? Bold is significant at {manifest['alpha']:g}."
-    if note := _bound_note(tested):
+    if note := bound_note(tested):
         caption += f"{note} Quade's test has no such bound."
     shown = pd.DataFrame.from_dict(cells, "index").rename_axis("measure")
     return Table("tests", caption, shown, pd.DataFrame(numbers))
@@ -87,8 +90,8 @@ def pairs_table(section: Section, verdict: Verdict) -> Table:
     numbers, level, quade = pair_numbers(verdict), verdict.level_of_pairs, verdict.quade
     tests = {"Nemenyi": ("nemenyi", level), "Wilcoxon, Holm": ("wilcoxon_holm", level)}
     if quade is not None:
-        tests["Quade, unadjusted"] = "quade", -1
-        tests["Quade, Holm"] = "quade_holm", level if quade.pvalue <= verdict.alpha else -1
+        tests["Quade, unadjusted"] = "quade", _NEVER_BOLD
+        tests["Quade, Holm"] = "quade_holm", level if quade.pvalue <= verdict.alpha else _NEVER_BOLD
     is_estimate = verdict.merits.is_estimate
     cells = {
         "wins/ties/losses": [
@@ -101,7 +104,7 @@ def pairs_table(section: Section, verdict: Verdict) -> Table:
     caption = (
         f"The p-values of every pair under {section.label}. Bold is significant at "
         f"{verdict.alpha:g}, which takes an adjusted p-value and a significant test of all "
-        f"algorithms.{_bound_note({section: verdict})}"
+        f"algorithms.{bound_note([section])}"
     )
     return Table("pairs", caption, pd.DataFrame(cells, rows), numbers, stem=section.file, files=[])
 
@@ -111,5 +114,8 @@ def _pvalue_cell(pvalue: float, level: float, verdict: Verdict) -> Cell:
     return Cell(f"{'≤' if is_bound else ''}{pvalue_text(pvalue, is_bound)}", "", pvalue <= level)
 
 
-def _bound_note(tested: Tested) -> str:
-    return f" {BOUND_NOTE}" if any(v.merits.is_estimate for v in tested.values()) else ""
+def bound_note(sections: Iterable[Section]) -> str:
+    """For the caption of a table with the p-values of these columns."""
+    if not any(section.has_bounded_pvalues for section in sections):
+        return ""
+    return " ≤ marks a p-value that holds wherever the estimates lie within their bounds."

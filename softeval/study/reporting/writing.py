@@ -49,9 +49,17 @@ def check_extras() -> None:
 
 
 def write_report(results: Results, store: Store) -> Path:
-    template, manifest = _template(), results.manifest
     store.save("scores.csv", as_csv(results.scores()))
     store.save("fits.csv", as_csv(results.fits))
+    path = _write_page(results, store)
+    for remark in results.remarks():
+        warn(remark)
+    return path
+
+
+def _write_page(results: Results, store: Store) -> Path:
+    """With the tables and figures that it shows, and the same as a LaTeX document."""
+    template, manifest = _template(), results.manifest
     contents = tables_and_text(results, MAX_DIAGRAM_ALGORITHMS)
     _add_figures(contents, results, store)
     paper, appendix = contents.in_print()
@@ -70,10 +78,7 @@ def write_report(results: Results, store: Store) -> Path:
         algorithms=setup.algorithm_rows(results),
         versions=results.versions,
     )
-    path = store.save("report.html", page)
-    for remark in results.remarks():
-        warn(remark)
-    return path
+    return store.save("report.html", page)
 
 
 def _add_figures(contents: Contents, results: Results, store: Store) -> None:

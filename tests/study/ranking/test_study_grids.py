@@ -85,6 +85,17 @@ def test_a_grid_of_two_parameters_gets_a_heat_map_of_its_means(tmp_path):
     assert " ".join(f"{mean:.3f}" for mean in means) in " ".join(written)
 
 
+def test_values_that_are_equal_as_numbers_stay_two_settings(tmp_path):
+    def band(X, start, end):
+        return ((X[:, 0] > start) & (X[:, 0] < end)).astype(int)
+
+    entry = {"estimator": band, "grid": {"start": [1, 1.0], "end": [8.5, 11]}}
+    entry |= {"select": "rand_index"}
+    study.run(small(entry, datasets=DATASETS[:1], measures=["rand_index"]), tmp_path)
+    figure = ElementTree.parse(tmp_path / "figures" / "sensitivity.band.heat-map.svg")
+    assert {"1", "1.0"} <= set(figure.getroot().itertext())
+
+
 def test_a_choice_by_the_labels_is_called_optimistic(out):
     assert "results of cut are optimistic" in Page(out / "report.html").text
     assert "optimistic" in (out / "tables" / "summary.means.tex").read_text("utf-8")
