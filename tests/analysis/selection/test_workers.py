@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -43,3 +44,9 @@ def test_a_worker_that_dies_costs_its_own_setting():
         found = se.select(cut, X, {"width": [15, 0, 10, 5]}, "xie_beni", n_jobs=2)
     assert found.table["status"].tolist() == ["ok", "failed", "ok", "ok"]
     assert found.best == {"xie_beni": {"width": 10}}
+
+
+def test_code_that_no_worker_can_load_is_refused():
+    lock = threading.Lock()
+    with pytest.raises(se.InputError, match=r"cannot be sent.*lock.*use n_jobs=1"):
+        se.select(lambda X, width: lock and X[:, 0] // width, X, {"width": [5]}, n_jobs=2)

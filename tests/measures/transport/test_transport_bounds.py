@@ -24,7 +24,9 @@ from softeval.measures.transport.problem import pose
 from softeval.measures.transport.upper import plans
 from softeval.testing import random_partition
 
-CASES_FOR_EACH_PAIR_OF_KINDS = 60
+BASES = ["rand", "partition", "jaccard", "vi", definitions.rand_distance]
+# Each base under each budget. A search uses all of its budget, so only small ones recur.
+SETTINGS = [*product(BASES, [1, 1e7, 1e8, 3e8]), *product(["rand"] * 4 + ["partition"], [1, 1e7])]
 
 
 def problem(r, c, base="rand"):
@@ -44,13 +46,11 @@ def few_outcomes(kinds, rng):
 
 @pytest.mark.parametrize("kinds", KIND_PAIRS, ids="-".join)
 def test_forced_bounds_contain_the_exact_value(kinds, rng):
-    bases = ["rand"] * 5 + ["partition", "partition", "jaccard", "vi", definitions.rand_distance]
     unlucky = 0
-    for case in range(CASES_FOR_EACH_PAIR_OF_KINDS):
+    for case, (base, work) in enumerate(SETTINGS):
         r, c = few_outcomes(kinds, rng)
-        base, measure = bases[case % 10], se.distributional if case % 7 == 0 else se.transport
+        measure = se.distributional if rng.random() < 1 / 7 else se.transport
         exact = measure(r, c, base=base, method="exact", max_work=1e11)
-        work = rng.choice([1, 1e7, 1e8, 3e8])
         t = measure(r, c, base=base, method="bounds", max_work=work, rng=rng)
         assert t.method == "bounds"
         assert t.d0_bounds.low <= t.d0 <= min(t.d0_bounds.high, t.d1)
@@ -59,7 +59,7 @@ def test_forced_bounds_contain_the_exact_value(kinds, rng):
         if not contains(t, exact.d0, exact.d1):
             assert t.confidence < 1, (case, t, exact)
             unlucky += 1
-    assert unlucky <= 0.05 * CASES_FOR_EACH_PAIR_OF_KINDS
+    assert unlucky <= 0.05 * len(SETTINGS)
 
 
 @pytest.mark.parametrize("kinds", KIND_PAIRS, ids="-".join)

@@ -12,7 +12,7 @@ from study_support import small, write_study
 
 from softeval import study
 
-pytestmark = pytest.mark.usefixtures("without_figures")
+pytestmark = pytest.mark.usefixtures("without_page")
 
 X, Y = np.arange(8.0)[:, None], np.repeat([0, 1], 4)
 LINE = {"name": "line", "X": X.tolist(), "y": Y.tolist()}

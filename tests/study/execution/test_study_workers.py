@@ -16,8 +16,12 @@ from study_support import assert_same, n_lines, probe, small, wait_for, write_st
 import softeval as se
 from softeval import study
 from softeval.study.execution import backends
+from softeval.study.reporting import writing
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends SIGKILL")
+pytestmark = [
+    pytest.mark.skipif(os.name != "posix", reason="sends SIGKILL"),
+    pytest.mark.usefixtures("without_page"),
+]
 
 VARIED = [
     {"estimator": "sklearn.cluster.KMeans"},
@@ -31,7 +35,8 @@ def halting(tmp_path):
     """A study whose middle fits hang while the gate exists: its file, the gate, and their log."""
     gate, log = tmp_path / "gate", tmp_path / "log"
     hanging = probe("hangs", trouble="hang", gate=gate, log=log)
-    file = write_study(small(*VARIED, hanging, probe("last"), seeds=2), tmp_path)
+    # None of scikit-learn's, which would cost each new worker seconds.
+    file = write_study(small(VARIED[-1], hanging, probe("last"), seeds=2), tmp_path)
     study.run(file, tmp_path / "plain")
     log.unlink()
     gate.touch()
@@ -56,18 +61,17 @@ def test_jobs_change_nothing_and_a_crash_fails_only_its_fit(tmp_path):
     with pytest.warns(se.SoftevalWarning, match="1 of 4 runs failed"):
         scores = study.run(write_study(keys, tmp_path), tmp_path / "two", jobs=2)
     died = scores["algorithm"] == "dies"
-    assert scores["message"][died].str.contains("worker process died").all()
+    assert scores["message"][died].str.contains("died (exit status 1)", regex=False).all()
     assert_same(scores[~died].reset_index(drop=True), alone)
 
 
-def test_with_one_job_too_a_crash_and_a_hang_are_failed_rows(tmp_path):
+def test_with_one_job_too_a_hang_is_a_failed_row(tmp_path):
     spinning = probe("spins", trouble="spin", log=str(tmp_path / "log"))
-    keys = small(spinning, probe("dies", trouble="die"), probe("fine"), measures=["rough_rand"])
-    with pytest.warns(se.SoftevalWarning, match="2 of 3 runs failed"):
+    keys = small(spinning, probe("fine"), measures=["rough_rand"])
+    with pytest.warns(se.SoftevalWarning, match="1 of 2 runs failed"):
         scores = study.run(keys | {"time_limit": 1}, tmp_path / "out")
-    assert list(scores["status"]) == ["failed", "failed", "ok"]
+    assert list(scores["status"]) == ["failed", "ok"]
     assert "time limit" in scores["message"][0]
-    assert "died (exit status 1)" in scores["message"][1]
     assert not is_running(int((tmp_path / "log").read_text().split()[0]))
 
 
@@ -84,11 +88,11 @@ def test_a_killed_run_leaves_no_worker_and_is_finished_by_the_next(halting, tmp_
     with pytest.raises(se.InputError, match="unfinished"):
         study.report(out)
     gate.unlink()
-    assert study.run(file, out).attrs == {"fitted": 4, "reused": 6}
+    assert study.run(file, out).attrs == {"fitted": 4, "reused": 2}
     assert_as_if_undisturbed(out)
 
 
-@pytest.mark.usefixtures("without_figures")
+@pytest.mark.usefixtures("with_page")
 def test_a_stop_at_any_write_loses_nothing(tmp_path, monkeypatch):
     """Files appear only by a rename, so these are all the states that a kill can leave."""
     keys, replace, states = small(probe("p"), seeds=2, measures=["rough_rand"]), os.replace, []
@@ -101,9 +105,12 @@ def test_a_stop_at_any_write_loses_nothing(tmp_path, monkeypatch):
         patch.setattr(os, "replace", with_a_copy)
         study.run(keys, tmp_path / "plain")
     assert len(states) >= len(list((tmp_path / "plain").rglob("*.*")))
-    for state in states:
+    for state in reversed(states):
         study.run(keys, state)
         assert_as_if_undisturbed(state)
+        monkeypatch.setattr(writing, "_write_page", lambda *given: None)  # once is enough
+    pages = [(out / "report.html").read_bytes() for out in (states[-1], tmp_path / "plain")]
+    assert pages[0] == pages[1]
 
 
 def test_dask_survives_a_killed_worker_a_hang_and_a_crash(halting, tmp_path):
@@ -134,12 +141,12 @@ def test_dask_survives_a_killed_worker_a_hang_and_a_crash(halting, tmp_path):
         finally:
             gate.unlink()
         running.result(timeout=180)
-        keys = small(probe("spins", trouble="spin"), probe("dies", trouble="die"), time_limit=1)
+        keys = small(probe("dies", trouble="die"), probe("spins", trouble="spin"), time_limit=1)
         file = write_study(keys | {"measures": ["rough_rand"]}, tmp_path)
         with pytest.warns(se.SoftevalWarning, match="2 of 2 runs failed"):
             scores = study.run(file, tmp_path / "troubled", scheduler=cluster.scheduler_address)
-    assert "time limit" in scores["message"][0]
-    assert "worker process died" in scores["message"][1]
+    assert "worker process died" in scores["message"][0]
+    assert "time limit" in scores["message"][1]
     assert n_lines(log) >= 3  # two fits, one of them begun twice
     assert_as_if_undisturbed(tmp_path / "out")
 

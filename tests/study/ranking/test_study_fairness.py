@@ -50,6 +50,7 @@ def opening(out):
     return " ".join(Page(out / "report.html").text.split()).partition("Means over")[0]
 
 
+@pytest.mark.usefixtures("without_page")
 def test_a_parameter_that_is_never_read_changes_nothing(tmp_path):
     idle = probe("p") | {"grid": {"gate": ["a", "b"]}}
     scores = study.run(small(idle, probe("renamed"), seeds=[0, 7]), tmp_path)
@@ -60,6 +61,7 @@ def test_a_parameter_that_is_never_read_changes_nothing(tmp_path):
     assert list(pd.read_csv(tmp_path / "fits.csv")["random_state"]) == [0, 7] * 3
 
 
+@pytest.mark.usefixtures("without_page")
 def test_a_soft_fit_beside_its_own_stored_labels(tmp_path):
     fuzzy = {"estimator": "softeval.cluster.FuzzyCMeans"}
     labels = fuzzy | {"name": "labels", "harden": "labels"}

@@ -176,6 +176,7 @@ def test_a_row_of_means_is_no_object(validate):
     assert len(load_dataset(path="data.csv", stray_rows="keep")[0]) == 31
 
 
+@pytest.mark.usefixtures("without_figures")
 def test_a_study_of_distances():
     def run(measure, **params):
         classes = pd.Series(Y, NAMES)[::-1]

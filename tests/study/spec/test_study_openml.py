@@ -91,6 +91,7 @@ def test_openml_is_fetched_once(openml, number):
         openml.clear()
 
 
+@pytest.mark.usefixtures("without_figures")
 def test_openml_with_another_label_in_a_study(openml, tmp_path):
     X, classes = load_dataset(openml=1, label="y", categorical="drop")
     assert X.tolist() == [[0], [2], [8]]

@@ -15,7 +15,7 @@ from softeval import study
 from softeval.cluster import RoughKMeans
 from softeval.study.spec.code.dependencies import digest_of_uses
 
-pytestmark = pytest.mark.usefixtures("without_figures")
+pytestmark = pytest.mark.usefixtures("without_page")
 
 X = np.array([[0.0], [1], [2], [3], [7], [8], [9], [10]])
 Y = np.repeat(["a", "b"], 4)
@@ -114,6 +114,7 @@ def test_code_that_no_worker_can_load_runs_here_but_not_under_a_time_limit(tmp_p
         study.run(on_arrays(locked) | {"time_limit": 9}, tmp_path / "limited")
 
 
+@pytest.mark.usefixtures("with_page")
 def test_labels_follow_the_index_of_a_frame(tmp_path):
     frame = pd.DataFrame(X, list("stuvwxyz"))
     shuffled = pd.Series(Y, frame.index).iloc[[4, 0, 5, 1, 6, 2, 7, 3]]
@@ -122,6 +123,7 @@ def test_labels_follow_the_index_of_a_frame(tmp_path):
     assert list(study.run(keys, tmp_path)["value"]) == pytest.approx(expected)
 
 
+@pytest.mark.usefixtures("with_page")
 def test_a_data_set_without_labels_gets_the_measures_that_need_none(tmp_path):
     pd.DataFrame({"id": list("stuvwxyz"), "x": X[:, 0]}).to_csv(tmp_path / "d.csv", index=False)
     se.write(se.HardPartition([1, 1, 1, 1, 1, 0, 0, 0], ids=list("zyxwvuts")), tmp_path / "p-d.csv")
@@ -205,6 +207,7 @@ def test_own_labels_are_stored_with_the_fit_and_hardening_keeps_ties_apart(tmp_p
     assert_same(scores, study.run(keys(harden="labels"), tmp_path / "fresh"))
 
 
+@pytest.mark.usefixtures("with_page")
 def test_own_labels_come_from_predict_or_are_missed(tmp_path):
     mixture = {"estimator": "sklearn.mixture.GaussianMixture", "harden": "labels"}
     keys = small(mixture, probe("none") | {"harden": "labels"}, datasets=[ARRAYS])

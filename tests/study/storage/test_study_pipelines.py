@@ -10,6 +10,8 @@ from study_support import small
 import softeval as se
 from softeval import study
 
+pytestmark = pytest.mark.usefixtures("without_figures")
+
 INDEX = "calinski_harabasz"
 PIPELINE = {"name": "piped", "estimator": "sklearn.pipeline.Pipeline"}
 K_MEANS = {"estimator": "sklearn.cluster.KMeans"}

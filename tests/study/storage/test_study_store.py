@@ -10,7 +10,7 @@ from study_support import MEASURES, assert_same, blobs, n_lines, probe, small, w
 import softeval as se
 from softeval import study
 
-pytestmark = pytest.mark.usefixtures("without_figures")
+pytestmark = pytest.mark.usefixtures("without_page")
 
 
 def test_a_second_run_and_a_new_measure_fit_nothing(tmp_path):
@@ -85,6 +85,7 @@ def test_changed_files_are_never_served_stale(tmp_path):
         assert (scores["value"].item(), scores.attrs["fitted"]) == (purity, n_fitted)
 
 
+@pytest.mark.usefixtures("with_page")
 def test_failures_are_rows_and_the_others_go_on(tmp_path):
     (gate := tmp_path / "gate").touch()
     keys = small(
@@ -117,6 +118,7 @@ def test_a_fits_warning_is_recorded_and_not_raised(tmp_path):
 
 
 @pytest.mark.usefixtures("scratch_registry")
+@pytest.mark.usefixtures("with_page")
 def test_a_failing_measure_spoils_no_other(tmp_path):
     @se.register_measure("broken", bounds=(0, 1), greater_is_better=True, view="memberships")
     def broken(reference, candidate):
@@ -163,6 +165,7 @@ def test_reuse_across_an_upgrade_is_mentioned(tmp_path):
         assert study.run(small(probe("p")), tmp_path).attrs["reused"] == 1
 
 
+@pytest.mark.usefixtures("with_page")
 def test_the_users_files_stay_and_an_earlier_studys_tables_go(tmp_path):
     (tmp_path / "scores.csv").write_text("mine")
     with pytest.raises(se.InputError, match="would be overwritten"):
