@@ -12,13 +12,17 @@ from softeval.inputs.weights import Weights
 from softeval.io.weights import read_weights
 
 
-def add_weighing(parser: ArgumentParser, owner: str = "the reference") -> None:
+def add_weighing(parser: ArgumentParser, owner: str | None = "the reference") -> None:
+    """``owner`` is the file that has the label to ignore, or None if no one file is that."""
     parser.add_argument(
         "--weights",
         metavar="FILE",
         help="a weight for each object: one column, ids and a column, or a mask in the shape of "
         "an image; takes options, as in table.csv:name=area",
     )
+    if owner is None:
+        parser.set_defaults(ignore_label=None)
+        return
     parser.add_argument(
         "--ignore-label",
         type=_label,

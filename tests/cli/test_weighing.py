@@ -153,6 +153,14 @@ def test_a_table_says_which_default_measure_refused_the_weights(run):
     assert rows["c.csv"]["transport.d1"] == close(1 - rows["c.csv"]["rand_index"])
 
 
+def test_pairwise(run):
+    by_id = "pairwise r.csv c.csv --weights by_id.csv"
+    save("by_id.csv", "id,w", IDS, WEIGHTS, order=SHUFFLED)
+    assert json.loads(run(f"{by_id} --format json").out)["c.csv"]["r.csv"] == rand(WEIGHTS)
+    assert "weighted by by_id.csv; left out: 2 objects" in run(by_id).out
+    assert "sample_weight has no ids" in run("pairwise r.csv c.csv --weights w.csv", status=2).err
+
+
 def test_validate_and_explain(run):
     X = np.random.default_rng(0).normal(size=(12, 2))
     save("data.csv", "id,a,b,w", IDS, *X.T, WEIGHTS)

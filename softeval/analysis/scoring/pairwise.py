@@ -6,19 +6,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from softeval.analysis.cases import coverage_of, outliers_among, warn_of_collapse
 from softeval.analysis.requests import (
     Measure,
     Precision,
     Request,
     blaming,
-    named_partitions,
     one_seed,
-    outliers_of,
     parse_request,
 )
 from softeval.errors import InputError, shown
+from softeval.inputs.weights import as_weights
 from softeval.measures.door.admission import Door
-from softeval.measures.orthopartition.rough_rand import coverage
 from softeval.results import Estimate, value_of
 
 if TYPE_CHECKING:
@@ -32,7 +31,9 @@ class Square:
     request: Request
     kinds: dict[Any, str]
     # Of each hard partition that has any.
-    outliers: dict[Any, int]
+    outliers: dict[Any, float]
+    # How many of each one's objects have the weight 0.
+    left_out: list[int]
     rows: dict[Any, dict[Any, float | Estimate]]
     # Of the column, among the objects that it shares with the row. Empty unless it matters.
     coverages: dict[Any, dict[Any, float]]
@@ -45,6 +46,7 @@ def pairwise(
     rng: Any = None,
     *,
     estimate: bool | float = False,
+    sample_weight: Any = None,
 ) -> pd.DataFrame:
     """Score every partition against every other; the row is the reference.
 
@@ -54,7 +56,7 @@ def pairwise(
         Partitions by name, or a list of them, which are then named by their positions.
     measure
         A measure as text. Of one with several parts, name one, as in ``"transport.d1"``.
-    align, rng, estimate
+    align, rng, estimate, sample_weight
         As in `compare`.
 
     Returns
@@ -73,7 +75,7 @@ def pairwise(
     """
     import pandas as pd
 
-    square = score_pairs(partitions, measure, align, rng, estimate)
+    square = score_pairs(partitions, measure, align, rng, estimate, sample_weight)
     names = pd.Index(list(square.rows), tupleize_cols=False)
     values = [[value_of(cell) for cell in row.values()] for row in square.rows.values()]
     table = pd.DataFrame(values, index=names, columns=names)
@@ -100,32 +102,44 @@ def score_pairs(
     align: str | None,
     rng: Any,
     estimate: bool | float = False,
+    sample_weight: Any = None,
 ) -> Square:
     """`pairwise` without pandas. It computes the diagonal too, which need not be perfect."""
     request = replace(parse_request(measure), precision=Precision.of_option(estimate))
     if request.info.needs_data:
         raise InputError(f"{request.info.name} scores a partition by the data; use validate")
     seed = one_seed(rng)
-    named = named_partitions("partitions", _by_name(partitions))
+    weights = None if sample_weight is None else as_weights(sample_weight)
+    alone, named = Door(None, align, weights), {}
+    for name, partition in _by_name(partitions).items():
+        with blaming(shown(name)):
+            named[name] = alone.read(partition)
+    alone.shared_data(None, named.values())
     # Claims are made for the default options only.
     is_symmetric = "symmetric" in request.info.properties and not request.options
     is_symmetric &= not request.is_on_lower_region
     coverages: dict[Any, dict[Any, float]] = {}
     rows: dict[Any, dict[Any, float | Estimate]] = {}
+    outliers, left_out = {}, []
     for name, reference in named.items():
-        row = {}
+        row, door = {}, Door(reference, align, weights)
         for other, candidate in named.items():
             if is_symmetric and other in rows:
                 row[other] = rows[other][name]
                 continue
             with blaming(f"{shown(name)} against {shown(other)}"):
-                case = Door(reference, align).admit(candidate)
+                case = door.admit(candidate)
                 row[other] = request.one_number("pairwise", case, seed)
+            if other is name:
+                warn_of_collapse(shown(name), case, case.candidate)
+                left_out.append(case.n_left_out)
+                if candidate.kind == "hard" and (weight := outliers_among(case, case.candidate)):
+                    outliers[name] = weight
             if request.is_on_lower_region:
-                coverages.setdefault(name, {})[other] = coverage(case.candidate)
+                coverages.setdefault(name, {})[other] = coverage_of(case)
         rows[name] = row
-    outliers = {name: n for name, p in named.items() if (n := outliers_of(p))}
-    return Square(request, {name: p.kind for name, p in named.items()}, outliers, rows, coverages)
+    kinds = {name: partition.kind for name, partition in named.items()}
+    return Square(request, kinds, outliers, left_out, rows, coverages)
 
 
 def _by_name(partitions: Any) -> Mapping[Any, Any]:

@@ -8,6 +8,7 @@ from softeval.cli.arguments import SCORING_HELP, Commands, add_command, add_scor
 from softeval.cli.report import Cell, Report, Table, kind_text
 from softeval.cli.scores import COVERAGE, COVERAGE_NOTE, meanings
 from softeval.cli.sources import read_sources
+from softeval.cli.weighing import add_weighing, weighing_text, weights_of
 from softeval.errors import InputError, warn
 from softeval.results import Estimate, value_of
 
@@ -18,6 +19,7 @@ def add(commands: Commands) -> None:
     )
     parser.add_argument("files", metavar="FILE", nargs="+")
     add_scoring(parser, "one number, such as transport.d1; default: rand_index")
+    add_weighing(parser, owner=None)
     parser.set_defaults(run=run)
 
 
@@ -26,7 +28,9 @@ def run(arguments: Namespace) -> Report:
     if more:
         raise InputError("pairwise takes one measure; give -m once")
     partitions, estimate = read_sources(arguments.files), estimate_option(arguments)
-    square = score_pairs(partitions, measure, arguments.align, arguments.seed, estimate)
+    square = score_pairs(
+        partitions, measure, arguments.align, arguments.seed, estimate, weights_of(arguments)
+    )
     header = ["reference", "kind", *square.rows]
     kinds = {
         name: kind_text(kind, square.outliers.get(name, 0)) for name, kind in square.kinds.items()
@@ -46,7 +50,8 @@ def run(arguments: Namespace) -> Report:
     info = square.request.info
     way = {True: ", where higher is better", False: ", where lower is better", None: ""}
     title = f"{measure} of each column against the reference in each row"
-    shown = Table(header, rows, title + way[info.greater_is_better])
+    title += way[info.greater_is_better] + weighing_text(arguments, square.left_out)
+    shown = Table(header, rows, title)
     tables = _with_coverage(shown._replace(meanings=" ".join(meanings([square.request]))), square)
     return Report(tables, Table(header, flat), numbers)
 

@@ -112,6 +112,7 @@ def test_gains_are_those_of_repeated_objects():
         "fuzzy": pd.DataFrame(np.exp(X) / np.exp(X).sum(axis=1, keepdims=True)),
         "rough": pd.DataFrame((X > 1).astype(int)),
     }
+    fits["rough"].iloc[1::3, :] = [1, 0, 0]  # its cores merge two classes
     for name, fit in fits.items():
         # The ids of the saved fits are not those of the data set, so its align must hold.
         se.write(se.as_partition(fit, ids=[f"o{i}" for i in range(N)]), f"{name}-weighted.json")
