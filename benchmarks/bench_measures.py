@@ -102,6 +102,8 @@ def against_labels(rng: np.random.Generator) -> None:
     sort = "np.sort of the memberships", partial(np.sort, p, axis=0)
     row("HRHS Rand against labels, n = 1,000,000, k = 10", partial(se.rand_index, labels, p), *sort)
     row("adjusted, the same", partial(se.adjusted_rand_index, labels, p), *sort)
+    weighted = partial(se.rand_index, labels, p, sample_weight=3 * p[::-1, 0])
+    row("HRHS Rand with fractional weights, the same", weighted, *sort)
     hardened = "rand_score, hardened", partial(metrics.rand_score, labels, p.argmax(axis=1))
     row("soft purity, the same", partial(se.soft_purity, labels, p), *hardened)
     row("SLMI, the same", partial(se.soft_nmi, labels, p), *hardened)

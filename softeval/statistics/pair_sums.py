@@ -192,6 +192,17 @@ def _across(one: Cells, other: Cells) -> Floats:
     if one is not other:
         rows, columns = one.union(other)
         x, y = one.at(rows, columns), other.at(rows, columns)
+    sums, both = _across_cells(x, y, rows, columns), x + y
+    if both.max(initial=0) > (1 - FEW_APART) * both.sum():
+        # One cell holds nearly all. Its share of d is summed directly, or d would lose digits.
+        top = both.argmax()
+        is_rest, is_off = np.arange(len(x)) != top, (rows != rows[top]) & (columns != columns[top])
+        sums[3] = x[top] * y[is_off].sum() + y[top] * x[is_off].sum()
+        sums[3] += _across_cells(x * is_rest, y * is_rest, rows, columns)[3]
+    return sums
+
+
+def _across_cells(x: Floats, y: Floats, rows: Ints, columns: Ints) -> Floats:
     b, c = dot(x, others(y, rows)), dot(x, others(y, columns))
     in_first, in_second = (_apart(x, y, groups) for groups in (rows, columns))
     # From the side with fewer pairs apart, which loses fewer digits.
