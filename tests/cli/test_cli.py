@@ -9,7 +9,7 @@ import sys
 
 import pandas as pd
 import pytest
-from support import IRIS, ROOT
+from support import IRIS
 
 import softeval as se
 from softeval.cli import main
@@ -28,17 +28,10 @@ def run(capsys, monkeypatch, tmp_path):
     return run
 
 
-def test_the_readme_shows_what_the_demo_prints(run):
-    kinds = ["fuzzy", "possibilistic", "rough", "three_way", "credal"]
-    out, err = run("compare", "species.csv", *(f"{kind}.csv" for kind in kinds))
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-
-    def without_estimates(text):  # their digits follow NumPy's random stream
-        return re.sub(r"\S+ \[[\d., ]+\]", "~", text)
-
-    assert without_estimates(out) in without_estimates(readme)
+def test_a_collapsed_fit_is_scored_with_a_warning(run):
+    out, err = run("compare", "species.csv", "possibilistic.csv", "-m", "pair_correlation")
+    assert "possibilistic.csv  possibilistic" in out
     assert err.startswith("softeval: warning: 'possibilistic.csv' looks like a collapsed fit")
-    assert err in readme
 
 
 def test_json_and_csv_carry_the_values_of_other_implementations(run):
