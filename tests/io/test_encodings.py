@@ -4,7 +4,22 @@ import pytest
 
 import softeval as se
 
-WORDS = ["é", "ß", "Müller", "€5", "25°", "½", "“x”", "Ω", "∅", "日本", "+AGE-", "\x1b[31mred"]
+WORDS = [
+    "é",
+    "ß",
+    "Müller",
+    "caffè",
+    "ß“è",
+    "€5",
+    "25°",
+    "½",
+    "“x”",
+    "Ω",
+    "∅",
+    "日本",
+    "+AGE-",
+    "\x1b[31mred",
+]
 ENCODERS = {
     **{name: (name, "") for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")},
     "utf-16-be": ("utf-16-be", "\ufeff"),
