@@ -5,7 +5,7 @@ labels start at 0. A batch cannot know that. So it is read in each way that is s
 `Seen` keeps what is needed to choose at the end.
 """
 
-from collections.abc import Collection, Hashable, Sized
+from collections.abc import Collection, Hashable, Mapping, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -26,6 +26,7 @@ from softeval.inputs.labels import (
     refuse_twins,
 )
 from softeval.inputs.missing import GAP_LABEL, with_gaps_apart
+from softeval.inputs.objects.fields import known_fields
 from softeval.partitions.base import HardPartition, Partition
 from softeval.partitions.checks.matrices import as_array
 from softeval.partitions.ids import name_key
@@ -73,8 +74,9 @@ class Seen:
     def read(self, batch: Any) -> tuple["Seen", dict[Reading, Partition]]:
         """What has been seen with this batch, and the batch under each possible reading."""
         blank = Seen(self.ignore_label)
-        if isinstance(batch, Partition):
-            return self | blank._of_built(batch), {Reading(): self._with_ignored_label(batch)}
+        if isinstance(batch, Partition) or _is_fit(batch):
+            built = as_partition(batch)
+            return self | blank._of_built(built), {Reading(): self._with_ignored_label(built)}
         partition, has_empty_rows = self._converted(batch)
         if not isinstance(partition, HardPartition):
             return self | blank._of_soft(partition, batch, has_empty_rows), {Reading(): partition}
@@ -111,7 +113,7 @@ class Seen:
                 f'unclear; {_BUILD} and kind="rough" if those objects are outliers'
             )
         meaning, key = self._meaning_among(self.labels), self._ignored
-        names = self.built | {name_key(label) for label in self.labels - meaning.outliers}
+        names = self.built | {cluster_key(label) for label in self.labels - meaning.outliers}
         if (meaning.outliers or "outliers" in self.signs) and OUTLIER in names and key != OUTLIER:
             raise InputError(
                 f"some batches have outliers, and in others -1 is a cluster; "
@@ -157,13 +159,13 @@ class Seen:
         return partition, False
 
     def _of_built(self, partition: Partition) -> "Seen":
-        seen = replace(self, built=frozenset(map(name_key, partition.clusters)))
+        seen = replace(self, built=frozenset(map(cluster_key, partition.clusters)))
         if not isinstance(partition, HardPartition):
             return replace(seen, widths=_width_if_numbered(partition))
         return replace(seen, signs=frozenset(["outliers"] if partition.labels.min() < 0 else []))
 
     def _of_soft(self, partition: Partition, batch: Any, has_empty_rows: bool) -> "Seen":
-        names = frozenset(map(name_key, partition.clusters))
+        names = frozenset(map(cluster_key, partition.clusters))
         if OUTLIER in names:
             raise InputError(f"-1 may mark outliers or be a cluster; {_BUILD} and outlier_label=")
         signs = {
@@ -188,7 +190,7 @@ class Seen:
                 "in another, and they have no names to be matched by; give every batch all the "
                 "columns, or name them"
             )
-        names = self.built | set(map(name_key, self.labels)) - {OUTLIER, self._ignored}
+        names = self.built | set(map(cluster_key, self.labels)) - {OUTLIER, self._ignored}
         known = self.columns
         if self.widths:
             names, known = names | known, frozenset(map(str, range(min(self.widths))))
@@ -217,7 +219,7 @@ class Seen:
         """The partition in which the labels mean this."""
         meant: Partition = as_outliers(partition, meaning.outliers)
         if meaning.gaps - {GAP_LABEL}:
-            is_gap = np.array([label in meaning.gaps for label in partition.clusters])
+            is_gap = np.array([label in meaning.gaps for label in (*partition.clusters, None)])
             meant = with_gaps_apart(meant, is_gap[partition.labels])
         return self._with_ignored_label(meant)
 
@@ -226,11 +228,16 @@ class Seen:
         if self._ignored in (None, OUTLIER) or not isinstance(partition, HardPartition):
             return partition
         codes = partition.labels
-        if codes.min() >= 0 or self._ignored in map(name_key, partition.clusters):
+        if codes.min() >= 0 or self._ignored in map(cluster_key, partition.clusters):
             return partition
         names = (*partition.clusters, self._ignored)
         labelled = HardPartition._from_parts(partition._checked_ids, names, codes=codes)
         return labelled._as_image(partition._image_shape)
+
+
+def cluster_key(name: Hashable) -> str:
+    """What clusters are matched by. True is 1, as it is where both stand in one column."""
+    return name_key(int(name) if isinstance(name, bool) else name)
 
 
 def is_empty(batch: Any) -> bool:
@@ -238,6 +245,14 @@ def is_empty(batch: Any) -> bool:
     if getattr(batch, "ndim", 0):
         return bool(batch.shape[0] == 0)
     return isinstance(batch, Sized) and not isinstance(batch, str) and len(batch) == 0
+
+
+def _is_fit(batch: Any) -> bool:
+    """Another tool's result says for itself which label marks the outliers."""
+    if isinstance(batch, Mapping):
+        return bool(known_fields(batch))
+    is_data = isinstance(batch, Sequence) or hasattr(batch, "__array__") or sparse.issparse(batch)
+    return not is_data or hasattr(batch, "_fields")
 
 
 def _holds_words(batch: Any) -> bool:

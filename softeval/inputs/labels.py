@@ -131,10 +131,10 @@ def outlier_labels(
 
 
 def as_outliers(partition: HardPartition, labels: Collection[Hashable]) -> HardPartition:
-    """A partition without outliers, with these of its clusters turned into them."""
+    """The partition with these of its clusters turned into outliers."""
     if not labels:
         return partition
     is_kept = np.array([name not in labels for name in partition.clusters])
     kept = tuple(name for name in partition.clusters if name not in labels)
-    places = np.where(is_kept, np.cumsum(is_kept) - 1, -1)
+    places = np.append(np.where(is_kept, np.cumsum(is_kept) - 1, -1), -1)
     return HardPartition._from_parts(partition._checked_ids, kept, codes=places[partition.labels])

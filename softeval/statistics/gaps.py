@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from softeval.arrays import Floats, Ints, Sparse, blocks, dense_if_full
+from softeval.arrays import Floats, Ints, Sparse, blocks, dense_if_full, entry_rows
 from softeval.statistics.cells import Cells
 from softeval.statistics.contingency import weighted_rows
 from softeval.statistics.layout import Move
@@ -30,14 +30,15 @@ class Gaps:
     def of(cls, pair: AlignedPair) -> Self:
         views = pair.reference.memberships_view, pair.candidate.memberships_view
         first, second = (_column_squares(view, pair.weights) for view in views)
-        rows, columns, products = Cells.of(pair.table)
+        table = pair.table
+        rows, columns = entry_rows(table), table.indices
         both = first[rows] + second[columns]
-        squares = both - 2 * products
+        squares = both - 2 * table.data
         # Labels without weights have whole sums, which are exact.
         is_exact = pair.weights is None and pair.is_hard
         if not is_exact and len(close := np.flatnonzero(squares < _CLOSE * both)):
             squares[close] = _from_differences(*views, rows[close], columns[close], pair.weights)
-        return cls(first, second, Cells(rows, columns, squares))
+        return cls(first, second, Cells.listing(rows, columns, squares))
 
     def under_matching(self, rows: Ints, columns: Ints) -> float:
         """The sum over these pairs of columns. Each other column is held against an empty one."""
@@ -49,7 +50,7 @@ class Gaps:
 
     def __add__(self, other: "Gaps") -> "Gaps":
         cells = self.squares.union(other.squares)
-        squares = Cells(*cells, self._at(*cells) + other._at(*cells))
+        squares = Cells.listing(*cells, self._at(*cells) + other._at(*cells))
         return Gaps(self.first + other.first, self.second + other.second, squares)
 
     def _at(self, rows: Ints, columns: Ints) -> Floats:

@@ -77,7 +77,7 @@ class PairSums:
 
     def __add__(self, other: "PairSums") -> "PairSums":
         cells = self.table.union(other.table)
-        table = Cells(*cells, self.table.at(*cells) + other.table.at(*cells))
+        table = Cells.listing(*cells, self.table.at(*cells) + other.table.at(*cells))
         over_pairs = self.over_pairs + other.over_pairs + _across(self.table, other.table)
         return PairSums(table, over_pairs, self.diagonal + other.diagonal)
 
@@ -159,10 +159,11 @@ def _products(one: _Own, other: _Own, weights: Floats | None) -> Floats:
 def _of_labels(first: Ints, second: Ints, pair: AlignedPair) -> tuple[Cells, Floats]:
     """The table and the classical counts of two hard partitions."""
     if (weights := pair.weights) is None:
-        table = _counted(first, second)
+        codes, width, in_cells = _counted(first, second)
+        table = Cells(codes, width, in_cells.astype(np.float64))
         # In whole numbers, which are exact.
-        sizes = np.bincount(first), np.bincount(second), table.amounts.astype(np.int64)
-        one, other, both = (int(pairs_among(counts).sum()) for counts in sizes)
+        sizes = np.bincount(first), np.bincount(second), in_cells
+        one, other, both = ((int(counts @ counts) - len(first)) // 2 for counts in sizes)
         rest = pairs_among(len(first)) - one - other + both
         return table, np.array([both, one - both, other - both, rest], dtype=np.float64)
     table, cells = Cells.of(pair.table), joint_codes(first, second)
@@ -172,23 +173,20 @@ def _of_labels(first: Ints, second: Ints, pair: AlignedPair) -> tuple[Cells, Flo
     return table, np.append(together, _across(table, table)[1:] / 2)
 
 
-def _counted(first: Ints, second: Ints) -> Cells:
-    """How many objects have each two labels."""
-    width = int(second.max()) + 1
-    codes = first.astype(np.int64) * width + second
+def _counted(first: Ints, second: Ints) -> tuple[Ints, int, Ints]:
+    """The parts of `Cells` that say how many objects have each two labels."""
+    width, codes = int(second.max()) + 1, joint_codes(first, second)
     if codes.max() < 4 * len(codes):
         counts = np.bincount(codes)
-        codes, counts = np.flatnonzero(counts), counts[counts > 0]
-    else:
-        codes, counts = np.unique(codes, return_counts=True)
-    rows = codes // width
-    return Cells(rows, codes - rows * width, counts.astype(np.float64))
+        used = np.flatnonzero(counts > 0)
+        return used, width, counts[used]
+    used, counts = np.unique(codes, return_counts=True)
+    return used, width, counts
 
 
 def _across(one: Cells, other: Cells) -> Floats:
     """The four sums over all (x, y), with x from one table's objects and y from the other's."""
-    rows, columns, x = one
-    y = x
+    (rows, columns), x, y = one.places, one.amounts, one.amounts
     if one is not other:
         rows, columns = one.union(other)
         x, y = one.at(rows, columns), other.at(rows, columns)

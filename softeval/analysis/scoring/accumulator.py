@@ -13,13 +13,12 @@ from softeval.analysis.requests import Cells, Measure, Request, blaming, parse_r
 from softeval.analysis.scoring.compare import as_numbers
 from softeval.errors import InputError, SoftevalError, check_choice, held_warnings, shown, warn
 from softeval.inputs.alignment import ALIGNMENTS
-from softeval.inputs.batches import Reading, Seen, is_empty
+from softeval.inputs.batches import Reading, Seen, cluster_key, is_empty
 from softeval.inputs.ignoring import label_key
 from softeval.inputs.weights import LEAST_SCALE, as_weights
 from softeval.measures.door.admission import Door
 from softeval.measures.door.case import Case
 from softeval.partitions.base import CredalPartition, HardPartition
-from softeval.partitions.ids import name_key
 from softeval.partitions.regions import region_of
 from softeval.registry import MEASURES
 from softeval.results import parts_of
@@ -183,7 +182,7 @@ def _sums_in(case: Case, region: str | None, wanted: list[Sum]) -> Sums | None:
 
 
 def _keys(form: CredalPartition) -> Names:
-    return tuple(map(name_key, form.clusters[: form.n_real_clusters]))
+    return tuple(map(cluster_key, form.clusters[: form.n_real_clusters]))
 
 
 def _escaped(form: CredalPartition) -> CredalPartition:

@@ -59,8 +59,10 @@ def pair_correlation(pair: AlignedPair) -> float:
 
     The sums come from tables of clusters, in linear time. The columns are centred first, so a
     nearly collapsed fit keeps its digits. Rounding still limits a side whose clusters are almost
-    all single objects: up to 2,000 objects its pairs are visited one by one, and past that it
-    counts as constant if its standard deviation is under about 3e-6/√n.
+    all single objects, and weights that put all but 1e-7 of the total on one pair. Up to 2,000
+    objects, the pairs are then visited one by one. Past that, and in an `Accumulator`, a side
+    counts as constant if its standard deviation is under about 3e-6/√n, where n counts the objects
+    that hold the weight.
 
     Examples
     --------

@@ -85,14 +85,13 @@ def test_no_cut_changes_a_result(kind, weighing, rng):
     }[weighing]
     if weighing != "fractions":
         measures = [*measures, "ami", "ami:region=lower"]
-    for reference_kind in "hard", rng.choice(KINDS[1:]):
-        pair = draw((reference_kind, kind), n, rng, 4)
-        batches = [
-            (*(renamed_order(side[rows], rng) for side in pair), weights[rows])
-            for rows in cuts(n, rng)
-        ]
-        found = in_batches(measures, batches, rng)
-        assert found == whole(measures, *pair, sample_weight=weights)
+    # Each kind is the reference three times, and the candidate three times.
+    shift = {"none": 0, "whole": 1, "fractions": 3}[weighing]
+    pair = draw((KINDS[KINDS.index(kind) - shift], kind), n, rng, 4)
+    batches = [
+        (*(renamed_order(side[rows], rng) for side in pair), weights[rows]) for rows in cuts(n, rng)
+    ]
+    assert in_batches(measures, batches, rng) == whole(measures, *pair, sample_weight=weights)
 
 
 def test_the_columns_are_those_of_compare(rng):
@@ -116,6 +115,7 @@ LOOKS = {
     "-1 beside a word": [-1, 0, -1, "a", 0, "a"],
     "only outliers": [-1] * 6,
     "words": ["noise", "a|b", "a", "b", "noise", "a"],
+    "booleans and numbers": [True, False, 1, 0, 1, True],
     "signs": ["-", "+", "-", "-", "+", "+"],
     "floats": np.array([1.0, 1, 0, 2, -1, 2]),
     "series": pd.Series(list("aabcca"), dtype="category"),
@@ -142,6 +142,12 @@ def test_a_batch_that_looks_like_something_else(look):
     assert one_by_one(FEW, CLASSES, data) == whole(FEW, CLASSES, data)
     halves = [(data[rows], CLASSES[rows]) for rows in (slice(3, 6), slice(3))]
     assert in_batches(FEW, halves) == whole(FEW, data, CLASSES)
+
+
+def test_a_fit_keeps_its_own_label_for_outliers():
+    labels = np.array([0, 1, 0, 2, 2, 1])
+    batches = [(CLASSES[r], {"cluster": labels[r], "minPts": 5}) for r in (slice(3), slice(3, 6))]
+    assert in_batches(FEW, batches) == whole(FEW, CLASSES, se.HardPartition(labels, 0))
 
 
 def test_rows_are_objects_even_if_the_columns_sum_to_1():
