@@ -56,8 +56,6 @@ def test_worked_example_of_the_hrhs_paper():
 @pytest.mark.parametrize("measure", sorted({name for case in VERDICTS for name in case["values"]}))
 def test_verdicts_with_and_without_weights(measure):
     cases = [case for case in VERDICTS if measure in case["values"]]
-    if not se.measure_info(measure).reads_weights:
-        cases = [case for case in cases if case["sample_weight"] is None]
     for case in cases:
         pair = stored(case["reference"]), stored(case["candidate"])
         found = getattr(se, measure)(*pair, sample_weight=case["sample_weight"])
