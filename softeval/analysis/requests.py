@@ -33,6 +33,8 @@ from softeval.registry import MEASURES, MeasureInfo
 from softeval.results import Estimate, as_estimate, parts_of
 from softeval.statistics.weights import WeightsRefusedError
 
+# The one measure that can rank any kind against any other.
+DEFAULT_JUDGE = "pair_correlation"
 _TRAILING_PART = re.compile(r"\.([A-Za-z_]\w*)$")
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from softeval.analysis.requests import Request
-from softeval.analysis.scoring.compare import DEFAULT_JUDGE, Comparison, score_candidates
+from softeval.analysis.requests import DEFAULT_JUDGE, Request
+from softeval.analysis.scoring.compare import Comparison, score_candidates
 from softeval.analysis.uncertainty.chance import FEWEST_SHUFFLES
 from softeval.cli.arguments import estimate_option, flag_or_setting
 from softeval.cli.report import Cell, Report, Table, kind_text

@@ -9,8 +9,8 @@ from itertools import product
 from typing import Any, Self
 from urllib.parse import quote
 
+from softeval.analysis.frames import as_numbers
 from softeval.analysis.requests import Cells, Measure, Request, blaming, parse_request
-from softeval.analysis.scoring.compare import as_numbers
 from softeval.errors import InputError, SoftevalError, check_choice, held_warnings, shown, warn
 from softeval.inputs.alignment import ALIGNMENTS
 from softeval.inputs.batches import Reading, Seen, cluster_key, is_empty
@@ -133,7 +133,7 @@ class Accumulator:
             else:
                 with blaming(request.text):
                     cells |= request.named(parts_of(_result(request, pair)))
-        return as_numbers(cells, {})
+        return as_numbers(cells)
 
     def __repr__(self) -> str:
         ignoring = "" if self._label is None else f", ignore_label={shown(self._label)}"

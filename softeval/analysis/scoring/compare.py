@@ -8,7 +8,9 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from softeval.analysis.cases import coverage_of, door_for, outliers_among, warn_of_collapse
+from softeval.analysis.frames import as_numbers
 from softeval.analysis.requests import (
+    DEFAULT_JUDGE,
     Cells,
     Measure,
     Precision,
@@ -26,14 +28,12 @@ from softeval.inputs.predictions import applied
 from softeval.measures.door.admission import Door
 from softeval.measures.door.case import Case
 from softeval.partitions.base import Partition
-from softeval.results import Estimate, value_of
+from softeval.results import Estimate
 from softeval.statistics.weights import WeightsRefusedError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# The one measure that can rank any kind against any other.
-DEFAULT_JUDGE = "pair_correlation"
 DEFAULT_MEASURES = (
     DEFAULT_JUDGE,
     "rand_index",
@@ -71,7 +71,7 @@ class Comparison:
     unscored: dict[Any, dict[str, str]] = field(default_factory=dict)
 
     def numbers(self) -> dict[Any, dict[str, float]]:
-        rows = {name: as_numbers(cells, self.chances[name]) for name, cells in self.rows.items()}
+        rows = {name: _with_chance(cells, self.chances[name]) for name, cells in self.rows.items()}
         if not self.unscored:
             return rows
         fullest_first = sorted(rows.values(), key=len, reverse=True)
@@ -289,13 +289,11 @@ def _requests(measures: Any, reference: Any, X: Any) -> list[Request]:
     return requests
 
 
-def as_numbers(cells: Cells, by_chance: dict[str, Chance]) -> dict[str, float]:
-    """A row of a table, with more columns for the bounds of an estimate and for chance."""
+def _with_chance(cells: Cells, by_chance: dict[str, Chance]) -> dict[str, float]:
+    """A row of the table, in which what chance gives follows each value and its bounds."""
     numbers = {}
     for column, cell in cells.items():
-        numbers[column] = value_of(cell)
-        if isinstance(cell, Estimate):
-            numbers[f"{column}_low"], numbers[f"{column}_high"] = cell.low, cell.high
+        numbers |= as_numbers({column: cell})
         if found := by_chance.get(column):
             numbers[f"{column}_expected"] = found.expected
             numbers[f"{column}_expected_se"] = found.standard_error

@@ -6,8 +6,9 @@ from collections.abc import Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from softeval.analysis.frames import names_index
 from softeval.analysis.scoring.calibration import Calibration, calibration_of
-from softeval.analysis.scoring.matching import matches, names_index
+from softeval.analysis.scoring.matching import matches
 from softeval.errors import InputError, TooLargeError, check_choice
 from softeval.measures.door.admission import Door
 from softeval.measures.door.case import Case

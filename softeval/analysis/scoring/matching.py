@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -53,13 +52,6 @@ def matches(table: Sparse, reference: CredalPartition, candidate: CredalPartitio
             "recall": share_of(row_sums(table)[rows]),
         }
     )
-
-
-def names_index(names: Sequence[Hashable]) -> pd.Index[Any]:
-    """An index in which a tuple is one name."""
-    import pandas as pd
-
-    return pd.Index(list(names), tupleize_cols=False)
 
 
 def _one_to_one(

@@ -8,8 +8,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from softeval.analysis.cases import door_for
-from softeval.analysis.requests import Measure, Precision, one_seed
-from softeval.analysis.scoring.compare import DEFAULT_JUDGE, as_numbers
+from softeval.analysis.frames import as_numbers
+from softeval.analysis.requests import DEFAULT_JUDGE, Measure, Precision, one_seed
 from softeval.analysis.selection.fit_data import check_fit_data
 from softeval.analysis.selection.judging import Judge, Verdict
 from softeval.analysis.selection.preference import preferred
@@ -137,7 +137,7 @@ def select(
     winners = _winners(verdicts, directions)
     # As objects first, so that a None among numbers does not become NaN.
     parameters = pd.DataFrame(settings, dtype=object).infer_objects()
-    scores = pd.DataFrame([as_numbers(verdict.cells, {}) for verdict in verdicts])
+    scores = pd.DataFrame([as_numbers(verdict.cells) for verdict in verdicts])
     table = pd.concat([parameters, scores, pd.DataFrame(map(_facts, verdicts))], axis=1)
     table.attrs = {
         "parameters": list(parameters),

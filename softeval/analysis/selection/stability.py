@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
+from softeval.analysis.frames import names_index
 from softeval.analysis.requests import Measure, Request, one_seed, parse_request
-from softeval.analysis.scoring.matching import names_index
 from softeval.analysis.selection.fit_data import check_fit_data
 from softeval.analysis.selection.fitting import Troubles, one_thread, watched
 from softeval.analysis.selection.preference import collapse_of
