@@ -291,7 +291,7 @@ def _requests(measures: Any, reference: Any, X: Any) -> list[Request]:
 
 def _with_chance(cells: Cells, by_chance: dict[str, Chance]) -> dict[str, float]:
     """A row of the table, in which what chance gives follows each value and its bounds."""
-    numbers = {}
+    numbers: dict[str, float] = {}
     for column, cell in cells.items():
         numbers |= as_numbers({column: cell})
         if found := by_chance.get(column):
