@@ -73,3 +73,12 @@ def test_many_hard_clusters_and_one_huge_one(rng):
     a, b, d = (n - 2) * (n - 3) // 2, n - 2, n - 1
     expected = a * d / ((a + b) * a * (d + b) * d) ** 0.5
     assert se.pair_correlation(one_apart, two_apart) == close(expected)
+
+
+def test_weights_that_drown_most_pairs_in_rounding_are_refused():
+    labels, weights = np.arange(2100) % 3, np.full(2100, 1e-15)
+    weights[:2] = 1
+    with pytest.raises(se.InputError, match="a few objects hold nearly all the weight"):
+        se.pair_correlation(labels, labels, sample_weight=weights)
+    weights[2:] = 1e-6
+    assert se.pair_correlation(labels, labels, sample_weight=weights) == close(1)

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from softeval.arrays import Floats, Sparse, dense_if_full, dot
+from softeval.errors import InputError
 from softeval.measures.door.registration import register_measure
 from softeval.partitions.beliefs import real_memberships
 from softeval.statistics.moments import SecondMoments, centred_sides
 from softeval.statistics.moments_by_object import comoments_by_object
-from softeval.statistics.pair import AlignedPair
+from softeval.statistics.pair import AlignedPair, Size
 from softeval.statistics.weights import own_pairs
 
 # A side with a smaller standard deviation is constant.
@@ -19,6 +20,7 @@ _LEAST_DEVIATION = 1e-10
 # diagonal, what is left may be mere rounding, or have few correct digits, below these.
 _ROUNDING = 1e-11
 _FEW_DIGITS = 1e-5
+_TOO_FEW_DIGITS = 1e-7
 _MOST_OBJECTS_PAIR_BY_PAIR = 2000
 
 
@@ -59,10 +61,10 @@ def pair_correlation(pair: AlignedPair) -> float:
 
     The sums come from tables of clusters, in linear time. The columns are centred first, so a
     nearly collapsed fit keeps its digits. Rounding still limits a side whose clusters are almost
-    all single objects, and weights that put all but 1e-7 of the total on one pair. Up to 2,000
-    objects, the pairs are then visited one by one. Past that, and in an `Accumulator`, a side
-    counts as constant if its standard deviation is under about 3e-6/√n, where n counts the objects
-    that hold the weight.
+    all single objects, and weights that put all but 1e-7 of the total on a few objects. Up to 2,000
+    objects, the pairs are then visited one by one. Past that, and in an `Accumulator`, such weights
+    are refused, and such a side counts as constant if its standard deviation is under about
+    3e-6/√n.
 
     Examples
     --------
@@ -108,6 +110,11 @@ def _over_pairs(pair: AlignedPair) -> _OverPairs:
         squares = side.comoment_over_pairs()
         if squares < _FEW_DIGITS * side.taken_out and can_visit:
             return _pair_by_pair(pair)
+        if squares < _TOO_FEW_DIGITS * side.taken_out and _few_hold_the_weight(pair.size):
+            raise InputError(
+                "a few objects hold nearly all the weight, so rounding hides the pairs of the "
+                "others from pair_correlation; cap the largest weights"
+            )
         variances.append(squares / n_entries if squares > _ROUNDING * side.taken_out else 0.0)
     across = moments.across
     return _OverPairs(
@@ -116,6 +123,12 @@ def _over_pairs(pair: AlignedPair) -> _OverPairs:
         across.comoment_over_pairs() / n_entries,
         is_pair_by_pair=False,
     )
+
+
+def _few_hold_the_weight(size: Size) -> bool:
+    # So many equal objects would have as many pairs for each of them.
+    effective_number = 1 + 2 * size.n_pairs / size.diagonal
+    return effective_number < min(20, 0.7 * size.n_objects)
 
 
 def _pair_by_pair(pair: AlignedPair) -> _OverPairs:
