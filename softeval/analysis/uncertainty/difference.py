@@ -185,7 +185,7 @@ def _side_by_side(cases: list[Case], by_id: bool) -> list[Case]:
     weights = [
         np.ones(c.candidate.n_objects) if c.weights is None else c.weights for c in (first, second)
     ]
-    if not np.array_equal(*weights):
+    if not np.array_equal(weights[0], weights[1]):
         raise InputError(
             "the weights reach the two candidates in different orders; give both candidates ids"
         )
