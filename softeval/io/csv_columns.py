@@ -27,11 +27,12 @@ def columns_of(text: Text, separator: str, body: Body) -> list[Any]:
     data = pa.py_buffer(text.data).slice(start)
     if text.data.find(b'"', start) >= 0 and not _has_whole_quotes(data, separator):
         raise UnevenRowsError
+    types, decimal_mark = _types(body, separator)
     try:
-        columns = _parsed(data, separator, body, *_types(body, separator))
+        columns = _parsed(data, separator, body, types, decimal_mark)
     except pa.ArrowInvalid:  # perhaps only a word or a gap among the fractions
         try:
-            columns = _parsed(data, separator, body, [pa.string()] * len(body.first_rows[0].cells))
+            columns = _parsed(data, separator, body, [pa.string()] * len(types))
         except pa.ArrowInvalid:
             raise UnevenRowsError from None
     if len(columns) == 1:
@@ -52,10 +53,10 @@ def _types(body: Body, separator: str) -> tuple[list[Any], str]:
     It would read 007 as 7, which is another name.
     """
     n_cells = len(body.first_rows[0].cells)
-    columns = list(zip(*(row.cells for row in body.first_rows), strict=False))[:n_cells]
-    are_fractions = [
-        n_cells > 1 and has_fractions(parse_column(c, separator != ",")) for c in columns
-    ]
+    if n_cells == 1 or (body.width == 1 and body.keeps_empty):  # for `_single_column`
+        return [pa.string()], "."
+    columns = list(zip(*(row.cells for row in body.first_rows), strict=False))
+    are_fractions = [has_fractions(parse_column(cells, separator != ",")) for cells in columns]
     has_commas = any("," in "".join(cells) for cells in compress(columns, are_fractions))
     types = [pa.float64() if is_fractions else pa.string() for is_fractions in are_fractions]
     return types + [pa.string()] * (n_cells - len(types)), "," if has_commas else "."
@@ -124,12 +125,16 @@ def _with_rows(table: Any, rows: dict[int, list[str]]) -> Any:
 
 
 def _single_column(cells: Any, text: Text, body: Body) -> Any:
-    """Here a blank line looks like an empty cell, which pandas writes as "" for a missing label."""
+    """The cells without comments and blank lines, which in one column are rows like any other.
+
+    A cell "" stays, since that is how pandas writes a missing label.
+    """
     if COMMENT_MARK.encode() in text.data:
         cells = cells.filter(pc.not_equal(cells, COMMENT_MARK).fill_null(True))
     is_blank = pc.utf8_is_space(cells)
     if pc.any(is_blank).as_py() and _QUOTED_BLANK.search(text.data.decode()):
-        is_blank = pc.and_(is_blank, False)  # rather refuse a blank line than lose an object
+        # Some blank cell is in quotes, and Arrow does not tell which. All count as missing labels.
+        is_blank = pc.and_(is_blank, False)
     is_filled = pc.invert(is_blank.fill_null(True))
     cells = pc.utf8_trim_whitespace(cells)
     if body.keeps_empty:

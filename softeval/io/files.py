@@ -95,9 +95,7 @@ def _encoding_of(data: bytes) -> str:
     """The encoding, or UTF-8 for a text with so many control characters that chardet names none."""
     import chardet
 
-    # chardet takes an accent at the very end for half a character. Four bytes suit every encoding.
-    ended = data + b"\n" * 4
-    found = chardet.detect(ended, include_encodings=_ENCODINGS, max_bytes=len(ended))
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))
     return found["encoding"] or "utf-8"
 
 

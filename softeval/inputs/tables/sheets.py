@@ -132,7 +132,7 @@ def _table_below(
 
 
 def _has_ids(top: Top, rows: list[Row]) -> bool:
-    """If so, a row without one is no object."""
+    """Whether a column seems to hold ids, so that a row of empty cells is no object."""
     firsts = [row.cells[0] for row in rows]
     are_distinct = len(set(firsts)) == len(firsts) > 2 and not any("." in cell for cell in firsts)
     return top.width > 1 and (are_distinct or "ids" in map(role_of, top.names or ()))

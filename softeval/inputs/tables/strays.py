@@ -159,7 +159,7 @@ def _summaries(table: Table, choices: Choices) -> Iterator[Stray]:
         statistic = headers.statistic_of(name)
         is_total = rows == [n - 1] and statistic in _TOTALS and any(map(_ends_in_its_sum, columns))
         is_object = _is_like_an_object(rows[0], statistic, columns, labels)
-        # Under the header of older releases, it may be an object that softeval wrote.
+        # softeval up to 0.3 wrote labels under this header, and no totals, so the user must say.
         if is_total and not is_object and not headers.is_bare_label_header(list(table.columns)):
             yield Stray(rows, None)
         elif is_total or not is_object:

@@ -24,7 +24,7 @@ def values_of(column: Any, decimal_comma: bool, labels: Set[str]) -> Any:
     if (counts := _counts(cells)) is not None:
         return counts
     head = cells[:SAMPLE].to_pylist()
-    if len(set(head)) == len(head):  # as ids are
+    if len(set(head)) == len(head):  # ids, most likely, in which it is no use to look for repeats
         distinct, codes = cells.to_numpy().tolist(), None
     else:
         encoded = cells.dictionary_encode().combine_chunks()

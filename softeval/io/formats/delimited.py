@@ -44,7 +44,7 @@ def _separator(text: Text, file: RawFile) -> str:
     if own := _own_separator(text, file.suffix):
         return own
     lines = text.sample()
-    # Titles, the spaces that align columns, and decimal commas between spaces would mislead it.
+    # CleverCSV would be misled by titles, by padding, and by decimal commas between spaces.
     sample = "\n".join(_PADDING.sub(r"\1\2", line) for line in lines[len(lines) // 3 :])
     if not _NAMES_BETWEEN_COMMAS.fullmatch(lines[0]):
         sample = _NUMBERS_BETWEEN_SPACES.sub(lambda line: line[0].replace(",", "."), sample)

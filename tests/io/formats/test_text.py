@@ -189,7 +189,13 @@ def test_labels_that_differ_by_a_slip(slip, read):
 
 @pytest.mark.parametrize(
     "content",
-    ["a,b\n1,0\n,\n0,1\n", "a,b\n1,0\nNA,NA\n0,1\n", "k\n1\n\n2\n\n", "id,k\n1,1\n2,\n,\n3,2"],
+    [
+        "k,\n1,\n\n2,\n",
+        "a,b\n1,0\n,\n0,1\n",
+        "a,b\n1,0\nNA,NA\n0,1\n",
+        "k\n1\n\n2\n\n",
+        "id,k\n1,1\n2,\n,\n3,2",
+    ],
 )
 def test_a_missing_object_may_be_in_any_cluster(content, read):
     assert read(content, missing="any").memberships().tolist() == [[1, 0], [0.5, 0.5], [0, 1]]
