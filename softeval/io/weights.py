@@ -1,6 +1,5 @@
 """Reading a weight for each object from a file."""
 
-import os
 from collections.abc import Mapping
 from numbers import Real
 from typing import Any
@@ -21,6 +20,7 @@ from softeval.inputs.tables.strays import without_strays
 from softeval.inputs.weights import Weights, as_weights
 from softeval.io.loading import AnyPath, checked_path, load
 from softeval.io.reading import PARSING_OPTIONS, naming, parse_file
+from softeval.io.thousands import refuse_thousands
 from softeval.partitions.checks.names import index_ids
 
 OPTIONS = ("name", "ids", "layout", "stray_rows", *PARSING_OPTIONS)
@@ -37,7 +37,9 @@ def read_weights(path: AnyPath, **options: Any) -> Weights:
             raise InputError(f"weights take no option {option}; use one of: {', '.join(OPTIONS)}")
         check_choice("layout", options.setdefault("layout", "wide"), ("wide", "image"))
         check_choice("stray_rows", options.get("stray_rows", "keep"), ("drop", "keep"))
-        data, left = parse_file(load(checked_path(os.fspath(path)), options), source)
+        file = load(checked_path(path), options)
+        data, left = parse_file(file, source)
+        refuse_thousands(file, source, has_weights=True)
         # A format's own choice of a column is that of the classes.
         name = left.get("name") if "name" in options else None
         choices = Choices(
@@ -97,12 +99,14 @@ def _weight_column(columns: list[Column], choices: Choices) -> Column:
         return (named or columns)[0]
     given = None if isinstance(choices.id_column, bool) else choices.id_column
     id_column, others = split_ids(columns, Choices(id_column=given))
+    others = [column for column in others if column.role != "remarks"]
     if id_column is None and len(others) == 2 and others[0].is_distinct:
         others = others[1:]
     if len(others) != 1:
         raise InputError(
             f"any of the columns {some(names_of(others), 12)} could hold the weights; pick one "
-            "with name=, or use layout=image if each cell is the weight of a pixel"
+            "with name=, or use layout=image if each cell is the weight of a pixel, or sep=; if "
+            "the commas are decimal ones"
         )
     return others[0]
 

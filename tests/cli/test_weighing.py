@@ -77,6 +77,8 @@ def test_weights_in_other_formats(run, tmp_path):
     (tmp_path / "row.csv").write_text(",".join(map(str, WEIGHTS)))
     for file in "by_id.json", "w.xlsx", "w.npy", "w.npz:area", "w.mat", "row.csv":
         assert score(run, f"r.csv c.csv --weights {file}") == rand(WEIGHTS), file
+    save("commas.csv", "w", [f"{w},0" for w in WEIGHTS])
+    assert score(run, "r.csv c.csv --weights commas.csv:sep=;") == rand(WEIGHTS)
     save("mask.csv", "keep", np.where(IS_VOID, "FALSE", "TRUE"))
     assert score(run, "r.csv c.csv --weights mask.csv") == rand(1 - IS_VOID)
 
@@ -97,6 +99,9 @@ def test_a_mask_has_the_shape_of_the_image(run):
     [
         ("w", [[0.5, 2, "2kg", *WEIGHTS[3:]]], "", "x.csv, line 4: sample_weight: row 2 is '2kg'"),
         ("id,w", [IDS, [1, "", *WEIGHTS[2:]]], "", "x.csv, line 3: sample_weight: row 1"),
+        ("id,w", [IDS, ['"1,250"', *WEIGHTS[1:]]], "", "'1,250', which may be thousands"),
+        ("id;w", [[f"{i};{w + 1}.250" for i, w in enumerate(WEIGHTS)]], "", "may be thousands"),
+        ("", [[f"{w},5" for w in WEIGHTS]], "", "sep=; if the commas are decimal ones"),
         ("w", [WEIGHTS[1:]], "", "has 11 numbers and the reference has 12"),
         ("id,w", [IDS + 1, WEIGHTS], "", "the ids do not match"),
         ("a,b", [CLASSES, WEIGHTS], "", "pick one with name="),

@@ -13,18 +13,16 @@ from softeval.inputs.drafts import Choices, Source
 from softeval.inputs.tables.features import dataset_table, with_gaps
 from softeval.inputs.tables.headers import folded
 from softeval.inputs.tables.strays import without_strays
-from softeval.io.files import RawFile
 from softeval.io.loading import checked_path, load
 from softeval.io.reading import naming, parse_file
+from softeval.io.thousands import refuse_thousands
 from softeval.study.spec.datasets.classes import keeping_label, missing_rules
+from softeval.study.spec.datasets.weighing import weight_column
 from softeval.study.spec.fields import Fields
 
 _PARSING_KEYS = dict.fromkeys(["format", "encoding", "sep"], "text")
 _PARSING_KEYS |= {"header": "true or false", "skip": "a whole number"}
 FILE_KEYS = (*_PARSING_KEYS, "part", "transpose", "stray_rows")
-_HEAD = 2**20
-_MARKED_NUMBER = re.compile(r'(?<![^\s;|"])[+-]?\d++([.,])\d++(?![^\s;|"])')
-_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 # What `read` advises and a data set calls otherwise, or has no use for.
 _OWN_ADVICE = {
     r", or a column of labels with name=\S+|,? or layout=communities[^;]*": "",
@@ -63,12 +61,11 @@ def read_table(path: Path, fields: Fields, source: Source) -> DataTable:
     # The label, even if it is None, tells a format such as AnnData to load the features too.
     file = load(checked_path(path), given | {"label": label})
     data, left = parse_file(file, source, has_header=isinstance(label, str) and not transpose)
-    if source.notes.get("separator", "comma") != "comma":
-        _refuse_grouped_digits(file)
     if label is None and left.get("name") not in (None, part) and "sheet" not in source.notes:
         label = left["name"]  # a format such as ARFF knows its column of classes
     label = None if label is False else label
     table = dataset_table(data, part, label, transpose)
+    refuse_thousands(file, source, has_weights=weight_column(table, fields) is not None)
     source.place_of = None if transpose else source.place_of
     label = None if label is None else column_in(table, label, "label")
     stray_rows = fields.choice("stray_rows", ("drop", "keep"))
@@ -77,20 +74,6 @@ def read_table(path: Path, fields: Fields, source: Source) -> DataTable:
     source.place_of = None if stray_rows == "drop" else source.place_of
     table = with_gaps(table, label)
     return DataTable(table, label, source, left.get("columns", ()), left.get("likely_label"))
-
-
-def _refuse_grouped_digits(file: RawFile) -> None:
-    """Beside 6,48, the cell 2.155 is two thousand, and so is 2,155 beside 6.48."""
-    head = file.utf8[:_HEAD].decode(errors="ignore")
-    marked = list(_MARKED_NUMBER.finditer(head))
-    for mark in ".," if {found[1] for found in marked} == {".", ","} else "":
-        own = [found for found in marked if found[1] == mark]
-        if all(_THOUSANDS.fullmatch(found[0]) for found in own):
-            line = head.count("\n", 0, own[0].start()) + 1
-            raise InputError(
-                f"line {line} has {shown(own[0][0])}, which may be thousands, as other numbers "
-                "have another decimal mark; save all with one, and without separators of thousands"
-            )
 
 
 def column_in(table: pd.DataFrame, column: object, key: str) -> Any:
