@@ -66,7 +66,7 @@ def from_table(
 def _classes(column: "pd.Series[Any]", whole: "pd.Series[Any]", fields: Fields) -> Partition:
     """``whole`` is the column before any row was left out."""
     values: Any = Column(column.name, column).values
-    if whole.dtype == object and len(column) < len(whole) and whole.isin(["?"]).any():
+    if whole.dtype.kind == "O" and len(column) < len(whole) and whole.isin(["?"]).any():
         values = parsed_again(column)  # the marks kept its numbers as text
     options = label_options(fields)
     options.update(name=column.name, stray_rows="keep")
