@@ -24,7 +24,11 @@ def read_sources(texts: Iterable[str], **defaults: Any) -> dict[str, Partition]:
 
 def read_source(text: str, **defaults: Any) -> Partition:
     path, options = split_source(text)
-    return read(path, **(defaults | options))
+    try:
+        return read(path, **(defaults | options))
+    except InputError as error:  # its advice names the library's keyword
+        error.args = (str(error).replace("by ignore_label=", "by --ignore-label "),)
+        raise
 
 
 def read_data(text: str, weights: str | None) -> tuple[Data, str]:

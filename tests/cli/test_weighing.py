@@ -131,6 +131,11 @@ def test_an_ignored_label(run, cell, typed):
     assert score(run, f"void.csv c.csv --ignore-label {typed}") == rand(1 - IS_VOID)
 
 
+def test_a_missing_label_offers_the_flag(run):
+    save("void.csv", "id,label", IDS, np.where(IS_VOID, "", CLASSES.astype(str)))
+    assert "--ignore-label nan" in run("compare void.csv c.csv", status=2).err
+
+
 @pytest.mark.parametrize("ending", ["csv", "json", "npz"])
 def test_the_outliers_of_a_written_partition_can_be_ignored(run, ending):
     se.write(se.as_partition(np.where(IS_VOID, -1, CLASSES), ids=IDS), f"own.{ending}")
