@@ -63,7 +63,8 @@ def _with_single_spaces(body: bytes) -> bytes:
     for neighbour in (1, -1):  # the one before, and then the one after
         is_space = codes == _SPACE
         is_white = is_space | (codes == _LINE_FEED) | (codes == _RETURN)
-        codes = codes[~(is_space & np.roll(is_white, neighbour))]
+        is_surplus = is_space & np.roll(is_white, neighbour)
+        codes = codes[~is_surplus] if is_surplus.any() else codes
     return codes[1:-1].tobytes()
 
 

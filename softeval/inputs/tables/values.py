@@ -11,6 +11,9 @@ import pyarrow.compute as pc
 from softeval.inputs.plain import SAMPLE
 from softeval.inputs.tables.cells import parse_column, protect
 
+# A column with no more distinct cells than this is converted fastest one distinct cell at a time.
+_FEW = 20
+
 
 def values_of(column: Any, decimal_comma: bool, labels: Set[str]) -> Any:
     """Numbers, or words as a Categorical where they repeat.
@@ -21,9 +24,9 @@ def values_of(column: Any, decimal_comma: bool, labels: Set[str]) -> Any:
     cells = pa.chunked_array([column], pa.string()) if isinstance(column, list) else column
     if cells.type != pa.string():
         return cells.to_numpy()
-    if (counts := _counts(cells)) is not None:
-        return counts
     head = cells[:SAMPLE].to_pylist()
+    if len(set(head)) > _FEW and (counts := _counts(cells)) is not None:
+        return counts
     if len(set(head)) == len(head):  # ids, most likely, in which it is no use to look for repeats
         distinct, codes = cells.to_numpy().tolist(), None
     else:
