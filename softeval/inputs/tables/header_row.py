@@ -97,7 +97,7 @@ def is_header(first: list[str], body: list[list[str]]) -> bool | None:
     is_above_index = first[0] == "" and all(map(is_word, first[1:])) and all(r[0] for r in body)
     if len(first) > 1 and (role_of(first[0]) == "ids" or is_above_index or marks_labels(first)):
         return True
-    names_labels = "labels" in map(role_of, first) or _is_name_above_words(first[-1])
+    names_labels = "labels" in map(role_of, first[:SAMPLE]) or _is_name_above_words(first[-1])
     if names_labels or (len(set(first)) > 1 and all(map(is_word, first))):
         body = [row for row in body if row != first] or body  # the header may come again
     first, body = first[:SAMPLE], [row[:SAMPLE] for row in body]
