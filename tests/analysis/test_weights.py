@@ -257,7 +257,6 @@ def test_a_scorer_gets_its_weights_by_routing():
     assert found == close(held_out_rand(WHOLE * ~IS_VOID))
 
 
-@pytest.mark.skipif(sklearn.__version__.startswith("1.6."), reason="it passes scorers no weights")
 @pytest.mark.parametrize("scoring", [se.make_scorer(), {"score": se.make_scorer()}])
 def test_a_search_passes_its_weights_without_routing(scoring):
     search = GridSearchCV(MODEL, {"n_clusters": [3]}, scoring=scoring, cv=FOLD, refit=False)

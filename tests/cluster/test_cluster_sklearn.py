@@ -57,7 +57,7 @@ def expected_failures(model):
     return {}
 
 
-# Taken apart below, as scikit-learn 1.6 hands pytest a generator, which pytest deprecates.
+# Taken apart below, as scikit-learn 1.7 hands pytest a generator, which pytest deprecates.
 CHECKS = parametrize_with_checks(CHECKED, expected_failed_checks=expected_failures)
 
 

@@ -106,7 +106,7 @@ def make_scorer(
     The scorer takes ``sample_weight=`` when it is called. With scikit-learn's metadata routing,
     ask for the weights with ``scorer.set_score_request(sample_weight=True)``. Without routing,
     scikit-learn passes them to a scorer only in ``GridSearchCV.fit(X, y, sample_weight=w)`` and
-    its like, from version 1.7. An estimator that the scorer fits anew gets no weights.
+    its like. An estimator that the scorer fits anew gets no weights.
 
     Parameters
     ----------
