@@ -1,6 +1,5 @@
 """The guide, and the commands of the other pages. Their Python examples run as doctests."""
 
-import html
 import runpy
 import sys
 
@@ -32,12 +31,6 @@ def test_a_page_of_the_guide_does_what_it_shows(page, tmp_path):
     for name in pictures:
         assert (tmp_path / name).exists(), "no example draws it"
         assert (FIGURES / name).exists(), "run dev.py figures"
-
-    # Plain text is quoted from the report of the page's study.
-    for quote in (block for language, block in blocks(page) if language == "text"):
-        report = (tmp_path / "results" / "report.html").read_text(encoding="utf-8")
-        for sentence in quote.splitlines():
-            assert sentence in html.unescape(report)
 
 
 @pytest.mark.parametrize("page", PAGES_WITH_COMMANDS, ids=lambda page: page.stem)

@@ -61,12 +61,9 @@ def _matched(first: Partition, second: Partition, by: str | None) -> tuple[Parti
             '; give both the same objects, or give both ids and align by "common"'
             + ("; if one is a file, check its first line (header=true)" if gap == 1 else "")
         )
-    shapes = first._image_shape, second._image_shape
-    if by is None and None not in shapes and shapes[0] != shapes[1]:
-        raise InputError(
-            f"the reference is an image of the shape {shapes[0]} and the candidate of {shapes[1]}; "
-            f"put their axes in one order, or {_BY_POSITION} to match the pixels row by row"
-        )
+    if by is None:
+        second = _turned_like(first, second)
+        second_ids = second._checked_ids
     ids = first_ids or second_ids
     if by is None and ids is not None and ids.are_shuffled_row_numbers():
         side = "candidate" if first_ids is None else "reference"
@@ -83,6 +80,20 @@ def _matched(first: Partition, second: Partition, by: str | None) -> tuple[Parti
         )
     # Equal ids keep a later measure from matching the objects again in another way.
     return (first, second) if by is None else (_renamed(first, ids), _renamed(second, ids))
+
+
+def _turned_like(reference: Partition, candidate: Partition) -> Partition:
+    """The candidate with its axes in the reference's order, if both are images."""
+    wanted, shape = reference._image_shape, candidate._image_shape
+    if wanted is None or shape is None or shape.fits(wanted):
+        return candidate
+    if (rows := shape.turned_like(wanted)) is None:
+        raise InputError(
+            f"the reference is an image of the shape {wanted} and the candidate of {shape}; "
+            f"put their axes in one order, or {_BY_POSITION} to match the pixels row by row"
+        )
+    ids = candidate._checked_ids
+    return candidate._take(rows, None if ids is None else ids.at(rows))._as_image(wanted)
 
 
 def matched_forms(

@@ -157,9 +157,7 @@ def _partition_of(
     elif gaps is not None and gaps.any():
         source.notes["missing"] = f"{gaps.sum()} objects may be in any cluster"
         partition = with_unknown(partition, gaps)
-    if len(draft.image_shape) > 1:
-        partition = partition._as_image(draft.image_shape)
-    return partition
+    return partition._as_image(draft.image_shape)
 
 
 def _marks_outliers(draft: Draft) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 from weakref import WeakSet
 
 from softeval.partitions.borrowed import Loan
+from softeval.partitions.image_shape import ImageShape
 
 
 class Draft(NamedTuple):
@@ -27,8 +28,8 @@ class Draft(NamedTuple):
     # Whether the data are a sparse matrix with a column for each label, made from a long table or
     # from a set or dict for each object.
     has_labelled_columns: bool = False
-    # The sides of the picture, if the objects are pixels.
-    image_shape: tuple[int, ...] = ()
+    # The shape of the picture, if the objects are pixels.
+    image_shape: ImageShape | None = None
 
     def noting(self, **notes: str) -> Self:
         return self._replace(notes={**notes, **self.notes})

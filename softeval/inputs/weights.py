@@ -1,7 +1,7 @@
 """``sample_weight=``: checked once, and then matched with the objects."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -10,9 +10,11 @@ import numpy as np
 from softeval.arrays import Floats
 from softeval.errors import InputError, shown, some
 from softeval.inputs.alignment import matching_rows
+from softeval.inputs.objects.images import pixel_ids, shape_of
 from softeval.partitions.checks.matrices import as_array
 from softeval.partitions.checks.names import check_ids, index_ids, is_missing, row_name
 from softeval.partitions.ids import Ids
+from softeval.partitions.image_shape import ImageShape
 
 # Sums over pairs hold up to fourth powers of the total weight, which must stay within a float.
 LEAST_SCALE, GREATEST_SCALE = 1e-30, 1e30
@@ -25,20 +27,23 @@ class Weights:
 
     values: Floats
     ids: Ids | None
-    # As given: that of the image, if the objects are pixels.
-    shape: tuple[int, ...]
+    # None if they were given as one column.
+    shape: ImageShape | None
     # A Series without ids, which pandas itself would match by row number.
     has_default_index: bool
 
-    def check_shape(self, image_shape: tuple[int, ...] | None, owner: str) -> None:
-        """Weights come as one column, or in the shape of the image whose pixels they weigh."""
-        sides = [side for side in self.shape if side > 1]
-        if len(sides) > 1 and sides != [side for side in image_shape or () if side > 1]:
+    def in_shape(self, image_shape: ImageShape | None, owner: str) -> "Weights":
+        """Weights come as one column, or with the axes of the image whose pixels they weigh."""
+        if self.shape is None or (image_shape and self.shape.fits(image_shape)):
+            return self
+        if image_shape is None or (rows := self.shape.turned_like(image_shape)) is None:
             image = f", or in its shape {image_shape}" if image_shape else ""
             raise InputError(
                 f"sample_weight has the shape {self.shape}; give one number for each object of "
                 f"{owner}, as a flat array{image}"
             )
+        ids = None if self.ids is None else self.ids.at(rows)
+        return replace(self, values=self.values[rows], ids=ids, shape=image_shape)
 
     def by_id(self, ids: Ids, by: str | None) -> Floats:
         """The weights of the objects with these ids. Only "common" lets some go unused."""
@@ -84,7 +89,12 @@ def as_weights(given: Any, is_batch: bool = False) -> Weights:
     if array.ndim == 0 or not array.size:
         raise InputError(f"sample_weight={shown(given)} must have a number for each object")
     flat = array.ravel()
-    ids = _checked_ids(names, len(flat)) if len(flat) == len(array) else None
+    axes = () if hasattr(given, "iloc") else getattr(given, "dims", ())
+    shape = shape_of(array, axes)
+    if shape and axes:
+        ids = _checked_ids(pixel_ids(given), len(flat))
+    else:
+        ids = _checked_ids(names, len(flat)) if len(flat) == len(array) else None
     if flat.dtype.kind in "biuf":
         values = flat.astype(np.float64)
     else:
@@ -105,7 +115,7 @@ def as_weights(given: Any, is_batch: bool = False) -> Weights:
             f"{LEAST_SCALE:g} and {GREATEST_SCALE:g}"
         )
     values.flags.writeable = False
-    return Weights(values, ids, array.shape, names is None and hasattr(given, "iloc"))
+    return Weights(values, ids, shape, names is None and hasattr(given, "iloc"))
 
 
 def _checked_ids(names: Any, n_objects: int) -> Ids | None:

@@ -33,6 +33,7 @@ from softeval.partitions.checks.names import AnyIds, Names, check_ids, row_name,
 from softeval.partitions.checks.positions import pairs_of_positions, selected_rows
 from softeval.partitions.hardening import hardened_labels
 from softeval.partitions.ids import Ids
+from softeval.partitions.image_shape import ImageShape
 from softeval.partitions.masses import Masses, singletons_and_empty
 from softeval.partitions.pair_masses import PairMasses
 from softeval.registry import KINDS
@@ -67,8 +68,8 @@ class Partition(ABC):
     kind: ClassVar[str] = "unregistered"
     # The keywords of a registered kind's constructor.
     _options: ClassVar[list[str]]
-    # The sides of the picture whose pixels the objects are, to match it only with its like.
-    _image_shape: tuple[int, ...] | None = None
+    # The shape of the picture whose pixels the objects are, to match it only with its like.
+    _image_shape: ImageShape | None = None
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -272,7 +273,7 @@ class Partition(ABC):
         """The given rows (None for all) under new ids. A plugin's kind gives its credal form."""
         return self._form._take(rows, ids)
 
-    def _as_image(self, shape: tuple[int, ...] | None) -> Self:
+    def _as_image(self, shape: ImageShape | None) -> Self:
         """The same partition, of the pixels of an image of this shape. None changes nothing."""
         if shape is None or shape == self._image_shape:
             return self

@@ -55,7 +55,8 @@ def run(
     Returns
     -------
     pandas.DataFrame
-        The table of ``scores.csv``. ``attrs`` counts the fits that were "fitted" and "reused".
+        The table of ``scores.csv``. ``attrs`` counts the fits that were "fitted" and "reused",
+        and its "verdict" lists the report's first paragraphs.
     """
     if not is_kind(jobs, "a whole number") or not (jobs >= 1 or jobs == -1):
         raise InputError(f"jobs={shown(jobs)} must be a number of processes, or -1 for all cores")
@@ -89,9 +90,9 @@ def run(
         ]
         _score(yardsticks, store, backend, records)
     results = with_gains(with_random_labels(measured, store), store)
-    write_report(results, store)
+    page = write_report(results, store)
     scores = results.scores()
-    scores.attrs = {"fitted": n_fitted, "reused": n_reused}
+    scores.attrs = {"fitted": n_fitted, "reused": n_reused, "verdict": page.answer}
     return scores
 
 

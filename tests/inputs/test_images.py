@@ -169,6 +169,45 @@ def test_xarray_s_pixels_are_matched_by_their_coordinates(rng):
     assert (se.accuracy(image(mask), turned), turned.clusters) == (1, ("sea", "land"))
 
 
+@pytest.mark.parametrize("sides", [(5, 5, 5), (2, 5, 6)])
+@pytest.mark.parametrize("with_coordinates", ["", "t", "f", "w", "tfw"])
+def test_xarray_s_axes_are_matched_by_name(rng, sides, with_coordinates):
+    xarray = pytest.importorskip("xarray")
+    arrays = dict(zip("tfw", rng.integers(3, size=(3, *sides)), strict=True))
+    expected = adjusted_rand_score(*(arrays[key].repeat(arrays["w"].ravel()) for key in "tf"))
+    truth, found, weights = (
+        xarray.DataArray(
+            array, {"y": range(sides[1])} if key in with_coordinates else None, list("zyx")
+        )
+        for key, array in arrays.items()
+    )
+    if with_coordinates == "tfw":
+        weights = weights.sortby("y", ascending=False)
+    planes = xarray.concat([found == label for label in range(3)], "tissue")
+    found = image(planes.transpose("x", "tissue", "z", "y"), cluster_axis="tissue", kind="hard")
+    truth, weights = image(truth), weights.transpose("y", "x", "z")
+    assert se.adjusted_rand_index(truth, found, sample_weight=weights) == pytest.approx(expected)
+    again = se.adjusted_rand_index(*se.align(truth, found), sample_weight=weights)
+    assert again == pytest.approx(expected)
+
+
+def test_axes_of_other_names_go_by_position_unless_a_shared_one_has_moved(rng):
+    xarray = pytest.importorskip("xarray")
+    mask = xarray.DataArray(rng.integers(2, size=(5, 5)), dims=["y", "x"])
+    assert se.accuracy(image(mask), image(mask.rename(y="row"))) == 1
+    assert se.consensus([image(mask), image(mask.T)]).agreement == pytest.approx(1)
+    with pytest.raises(se.InputError, match=r"candidate of \('x': 5, 'row': 5\)"):
+        se.accuracy(image(mask), image(mask.rename(y="row").T))
+
+
+def test_the_advice_for_unlabelled_pixels_works():
+    truth = np.array([[0, 0, np.nan], [np.nan, 2, 2]])
+    with pytest.raises(se.InputError, match=r'ignore_label=nan \(after missing="apart"'):
+        image(truth)
+    found = image([[5, 5, 7], [5, 5, 7]])
+    assert se.accuracy(image(truth, missing="apart"), found, ignore_label=np.nan) == 0.75
+
+
 def test_volumes_on_the_command_line(rng, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     truth, found = rng.integers(2, size=(2, 5, 6, 3))

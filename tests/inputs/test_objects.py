@@ -158,3 +158,10 @@ def test_a_plain_array_visits_no_reader_of_other_objects(contain, values):
     finally:
         sys.setprofile(before)
     assert 0 < len([path for path in visited if inputs in path.parents]) <= 4
+
+
+@pytest.mark.parametrize("found", [[], [set()]])
+def test_a_detector_may_find_no_community(found):
+    nothing = se.as_partition(found, ids=list("abcd"))
+    assert (nothing.ids, nothing.labels.tolist()) == (tuple("abcd"), [-1] * 4)
+    assert se.omega_index([{"a", "b"}, {"c", "d"}], nothing) == pytest.approx(0)

@@ -77,3 +77,16 @@ def test_objects_in_columns(read, rng, n_objects, separator):
 def test_what_is_refused_names_its_cause(read, text, options, cause):
     with pytest.raises(se.InputError, match=cause):
         read(text, **options)
+
+
+@pytest.mark.parametrize("has_row_numbers", [False, True])
+def test_a_later_column_of_distinct_numbers_is_not_passed_over(tmp_path, has_row_numbers):
+    labels, ids = np.arange(12) // 4, np.arange(12) * 7 + 100
+    table = pd.DataFrame(np.eye(3)[labels] * 0.7 + 0.1, columns=list("abc")).assign(vehicle=ids)
+    path, truth = tmp_path / "u.csv", pd.Series(labels, index=ids)
+    table.sample(frac=1, random_state=0, ignore_index=True).to_csv(path, index=has_row_numbers)
+    with pytest.raises(se.InputError, match="use ids='vehicle' if it names the objects"):
+        se.read(path)
+    assert se.accuracy(truth, se.read(path, ids="vehicle")) == pytest.approx(0.8)
+    assert se.read(path, columns="a+b+c").n_clusters == 3
+    assert se.as_partition(table.set_axis(ids + 1)).ids == tuple(ids + 1)

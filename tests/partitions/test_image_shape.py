@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import softeval as se
+from softeval.partitions.image_shape import ImageShape
 
 LABELS = np.array([[0, 0, 1], [0, 1, 1]])
 PLANES = np.stack([LABELS * 0.5 + 0.25, 0.75 - LABELS * 0.5], axis=-1)
@@ -37,7 +38,7 @@ def test_the_shape_follows_the_pixels(derive):
         se.as_partition(LABELS, layout="image"),
         se.as_partition(PLANES / 2, layout="image", cluster_axis=2, noise=True),
         se.as_partition(PLANES, "possibilistic", layout="image", cluster_axis=2),
-        Planes(PLANES.reshape(6, 2))._as_image((2, 3)),
+        Planes(PLANES.reshape(6, 2))._as_image(ImageShape((2, 3))),
     ):
         with pytest.raises(se.InputError, match=r"shape \(3, 2\) and the candidate of \(2, 3\)"):
             se.accuracy(TURNED, derive(image))

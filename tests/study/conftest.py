@@ -15,7 +15,7 @@ def without_figures(monkeypatch):
 @pytest.fixture
 def without_page(monkeypatch):
     """Only scores.csv and fits.csv. Even without figures, the page takes most of the time."""
-    monkeypatch.setattr(writing, "_write_page", lambda *given: None)
+    monkeypatch.setattr(writing, "_write_page", lambda *_: writing.Page(None, []))
 
 
 @pytest.fixture

@@ -42,6 +42,8 @@ def run(arguments: Namespace) -> None:
     statuses = scores["status"].value_counts()
     say(f"fits: {scores.attrs['fitted']} new, {scores.attrs['reused']} reused")
     say(f"scores: {', '.join(f'{count} {status}' for status, count in statuses.items())}")
+    for paragraph in scores.attrs["verdict"]:
+        say(printable(paragraph))
     _point_at_report(arguments.out)
 
 

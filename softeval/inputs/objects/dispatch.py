@@ -75,7 +75,7 @@ def _from_values(obj: Any, choices: Choices) -> Draft:
         return Draft(obj.tocsr() if obj.ndim == 2 else obj.toarray(), None, {})
     if is_categorical(column := getattr(obj, "array", obj)):
         return Draft(column, None, {"ids": index_ids(obj)})
-    if isinstance(obj, Sequence) and obj:
+    if isinstance(obj, Sequence) and (obj or choices.all_ids is not None):
         if all(isinstance(item, Set) for item in obj):
             return from_communities(obj, choices)
         if draft := _fuzzy_c_means(obj) or from_rows(obj, None):

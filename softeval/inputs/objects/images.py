@@ -12,6 +12,7 @@ from softeval.inputs.plain import has_fractions, in_unit_range
 from softeval.partitions.checks.matrices import as_array
 from softeval.partitions.checks.row_sums import all_sum_to_one
 from softeval.partitions.ids import name_key
+from softeval.partitions.image_shape import ImageShape
 
 # No rounding makes a sum miss 1 by more.
 _LARGEST_MISS = 0.05
@@ -30,9 +31,19 @@ def from_image(image: Any, choices: Choices) -> Draft:
     else:
         notes["cluster axis"] = str(axis)
         draft = _from_planes(_pixels(array, axis), _names_along(image, axis), choices)
-    sides = tuple(array.shape[side] for side in _long_axes(array) if side != axis)
-    draft = draft.given(ids=_coordinates(image, axis))
-    return draft._replace(notes=notes | dict(draft.notes), image_shape=sides)
+    draft = draft.given(ids=pixel_ids(image, axis))
+    shape = shape_of(array, getattr(image, "dims", ()), axis)
+    return draft._replace(notes=notes | dict(draft.notes), image_shape=shape)
+
+
+def shape_of(
+    array: Any, names: tuple[Any, ...], cluster_axis: int | None = None
+) -> ImageShape | None:
+    """The picture's shape, with any names of the array's axes. One line of pixels has none."""
+    axes = [axis for axis in _long_axes(array) if axis != cluster_axis]
+    sides = tuple(array.shape[axis] for axis in axes)
+    named = tuple(names[axis] for axis in axes) if names else ()
+    return ImageShape(sides, named) if len(axes) > 1 else None
 
 
 def _as_array(image: Any) -> Any:
@@ -179,7 +190,7 @@ def _names_along(image: Any, axis: int) -> list[Any] | None:
     return list(indexes[image.dims[axis]]) if indexes and image.dims[axis] in indexes else None
 
 
-def _coordinates(image: Any, cluster_axis: int | None) -> Any:
+def pixel_ids(image: Any, cluster_axis: int | None = None) -> Any:
     """Ids such as "x=3 y=7" for xarray, whose pictures may be flipped or transposed."""
     if not getattr(image, "indexes", None):
         return None

@@ -50,6 +50,9 @@ def from_communities(communities: Any, choices: Choices) -> Draft:
     listed = [[item] if isinstance(item, str | Real) else item for item in listed]
     if not all(isinstance(item, Collection) and getattr(item, "ndim", 1) == 1 for item in listed):
         raise InputError("each community must be a list of the ids of its members")
+    if choices.all_ids is not None and not any(map(len, listed)):  # the detector found none
+        nowhere = with_outliers([], np.ones(len(choices.all_ids), dtype=bool))
+        return nowhere.given(all_ids=list(choices.all_ids)).noting(layout="communities")
     ids, places = numbered(one_column(list(chain.from_iterable(listed))), "an object")
     lengths = np.array([len(item) for item in listed], dtype=np.int64)
     upper = from_lengths(np.ones(len(places)), places, lengths, len(ids)).T.tocsr()

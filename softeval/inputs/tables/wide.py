@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import Any
 
+import numpy as np
+
 from softeval.arrays import row_sums
 from softeval.errors import InputError, shown, some
 from softeval.inputs.drafts import Choices, Draft
@@ -55,12 +57,34 @@ def _from_columns(table: Table, choices: Choices) -> Draft:
     else:
         chosen = columns if choices.columns is None else chosen_columns(columns, choices.columns)
         draft, used = _by_header(chosen, choices)
+    if not choices.picks_columns and _has_no_own_ids(table, id_column):
+        _refuse_unused_ids([column for column in columns if column not in used])
     ignored = [column.name for column in (*columns, *remarks) if column not in used]
     notes = {"columns": some(names_of(used), 8)}
     notes |= {"ignored": some(ignored, 8)} if ignored else {}
     if id_column is None:
         return draft.given(ids=index_ids(table)).noting(**notes)
     return draft.given(ids=id_column.as_ids).noting(ids=shown(id_column.name), **notes)
+
+
+def _has_no_own_ids(table: Table, id_column: Column | None) -> bool:
+    """Whether nothing names the rows, or only the count that pandas and R write before them."""
+    if id_column is None:
+        return index_ids(table) is None
+    is_unnamed = id_column.role == "row names" and id_column.values.dtype.kind in "iu"
+    return is_unnamed and bool((np.diff(id_column.values) == 1).all())
+
+
+def _refuse_unused_ids(unused: list[Column]) -> None:
+    """Distinct whole numbers may be counts or ids, and passing over ids would mismatch the rows."""
+    for column in unused:
+        is_whole = column.values.dtype.kind in "iu"
+        if is_whole and len(column.values) >= _FEWEST_IDS and column.is_distinct:
+            raise InputError(
+                f"the column {shown(column.name)} holds a different whole number in each row; use "
+                f"ids={shown(column.name)} if it names the objects, or else list the clusters "
+                "with columns="
+            )
 
 
 def _remarks(columns: list[Column], choices: Choices) -> list[Column]:

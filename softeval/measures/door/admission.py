@@ -132,7 +132,7 @@ class Door:
         owner, given, aligned = "the reference", self.reference, case.reference
         if given is None or aligned is None:
             owner, given, aligned = "the partition", candidate, case.candidate
-        weights.check_shape(given._image_shape or candidate._image_shape, owner)
+        weights = weights.in_shape(given._image_shape or candidate._image_shape, owner)
         n_objects, ids, ids_now = given.n_objects, given._checked_ids, aligned._checked_ids
         if self.reference is None and X is not None and X.ids is not None:
             owner, n_objects, ids = "X", len(X), X.ids

@@ -119,9 +119,10 @@ def check_labels(distinct: list[Any], values: Any, ids: AnyIds) -> None:
 def _flaw(label: Any) -> str | None:
     if is_missing(label):
         return (
-            "a missing value (NaN); score a reference without such objects by ignore_label=nan, "
-            'give it a label and name that as outlier_label=, or use missing="any" if it may be '
-            'in any cluster; in a file, missing="label" reads NA or None as a class'
+            "a missing value (NaN); score a reference without such objects by ignore_label=nan "
+            '(after missing="apart", if you call as_partition or read), give it a label and name '
+            'that as outlier_label=, or use missing="any" if it may be in any cluster; '
+            'in a file, missing="label" reads NA or None as a class'
         )
     if isinstance(label, Set | complex) or not is_hashable(label) or hasattr(label, "to_credal"):
         return "which is not a label; use whole numbers or words"

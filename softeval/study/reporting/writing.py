@@ -4,7 +4,7 @@ import os
 from functools import cache
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -33,13 +33,20 @@ from softeval.study.storage.store import DOCUMENT, Store
 MAX_DIAGRAM_ALGORITHMS = 60
 
 
+class Page(NamedTuple):
+    path: Path
+    # The paragraphs with which it opens.
+    answer: list[str]
+
+
 def report(out: str | os.PathLike[str]) -> Path:
     """Write the report and the tables of a finished study again, and return the page's path.
 
     Only the folder ``out`` is read: no data set is loaded and none of the study's code imported.
     """
     store = Store(out)
-    return write_report(with_gains(with_random_labels(read_measured(store), store), store), store)
+    results = with_gains(with_random_labels(read_measured(store), store), store)
+    return write_report(results, store).path
 
 
 def check_extras() -> None:
@@ -48,16 +55,16 @@ def check_extras() -> None:
         require(module, "study", "A study")
 
 
-def write_report(results: Results, store: Store) -> Path:
+def write_report(results: Results, store: Store) -> Page:
     store.save("scores.csv", as_csv(results.scores()))
     store.save("fits.csv", as_csv(results.fits))
-    path = _write_page(results, store)
+    page = _write_page(results, store)
     for remark in results.remarks():
         warn(remark)
-    return path
+    return page
 
 
-def _write_page(results: Results, store: Store) -> Path:
+def _write_page(results: Results, store: Store) -> Page:
     """With the tables and figures that it shows, and the same as a LaTeX document."""
     template, manifest = _template(), results.manifest
     contents = tables_and_text(results, MAX_DIAGRAM_ALGORITHMS)
@@ -78,7 +85,7 @@ def _write_page(results: Results, store: Store) -> Path:
         algorithms=setup.algorithm_rows(results),
         versions=results.versions,
     )
-    return store.save("report.html", page)
+    return Page(store.save("report.html", page), contents.answer)
 
 
 def _add_figures(contents: Contents, results: Results, store: Store) -> None:

@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 from functools import partial
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -114,7 +115,7 @@ def test_what_a_fit_writes_and_what_another_reads_is_not_watched(tmp_path):
         patch.chdir(tmp_path)
         study.run(keys, tmp_path / "out")
         set_cut(tmp_path, 1.25)
-        assert study.run(keys, tmp_path / "out").attrs == {"fitted": 1, "reused": 1}
+        assert study.run(keys, tmp_path / "out").attrs == {"fitted": 1, "reused": 1, "verdict": ANY}
 
 
 def test_a_copied_study_watches_its_own_files(tmp_path):

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from unittest.mock import ANY
 
 import psutil
 import pytest
@@ -88,7 +89,7 @@ def test_a_killed_run_leaves_no_worker_and_is_finished_by_the_next(halting, tmp_
     with pytest.raises(se.InputError, match="unfinished"):
         study.report(out)
     gate.unlink()
-    assert study.run(file, out).attrs == {"fitted": 4, "reused": 2}
+    assert study.run(file, out).attrs == {"fitted": 4, "reused": 2, "verdict": ANY}
     assert_as_if_undisturbed(out)
 
 
@@ -108,7 +109,7 @@ def test_a_stop_at_any_write_loses_nothing(tmp_path, monkeypatch):
     for state in reversed(states):
         study.run(keys, state)
         assert_as_if_undisturbed(state)
-        monkeypatch.setattr(writing, "_write_page", lambda *given: None)  # once is enough
+        monkeypatch.setattr(writing, "_write_page", lambda *_: writing.Page(None, []))  # just once
     pages = [(out / "report.html").read_bytes() for out in (states[-1], tmp_path / "plain")]
     assert pages[0] == pages[1]
 

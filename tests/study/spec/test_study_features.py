@@ -202,3 +202,9 @@ def test_a_study_fits_no_triangle_of_distances():
     }
     with pytest.raises(se.InputError, match="one triangle"):
         study.run(spec, "out")
+
+
+def test_the_column_of_a_pandas_index_is_described_in_words(capsys):
+    TABLE.to_csv("data.csv")
+    assert main(["validate", "data.csv:drop=d", "labels.npy", "-m", "silhouette"]) == 0
+    assert "3 features, without 'd' and the unnamed column)" in capsys.readouterr().out

@@ -1,5 +1,7 @@
 """Indices of pipelines in a study."""
 
+from unittest.mock import ANY
+
 import pytest
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_wine
@@ -32,7 +34,7 @@ def test_an_index_reads_what_the_clusterer_saw_even_if_it_is_added_later(tmp_pat
         for data in (scale(X), X)
     ]
     assert scores["value"].tolist() == pytest.approx(right)
-    assert scores.attrs == {"fitted": 1, "reused": 1}
+    assert scores.attrs == {"fitted": 1, "reused": 1, "verdict": ANY}
     assert not (tmp_path / "tables" / "summary.ranks.csv").exists()
 
 

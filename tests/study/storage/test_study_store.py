@@ -1,6 +1,7 @@
 """What is reused, what never is, and what a failure leaves."""
 
 import json
+from unittest.mock import ANY
 
 import pandas as pd
 import pytest
@@ -20,7 +21,7 @@ def test_a_second_run_and_a_new_measure_fit_nothing(tmp_path):
     keys["measures"] = ["soft_nmi", *MEASURES]
     more = study.run(keys, tmp_path / "out")
     assert n_lines(tmp_path / "log") == 2
-    assert more.attrs == {"fitted": 0, "reused": 2}
+    assert more.attrs == {"fitted": 0, "reused": 2, "verdict": ANY}
     assert_same(more, study.run(keys, tmp_path / "fresh"))
 
 
@@ -136,7 +137,7 @@ def test_a_damaged_fit_is_made_again(pattern, tmp_path):
     victim = next((tmp_path / "fits").glob(pattern))
     victim.write_bytes(victim.read_bytes()[:100])
     second = study.run(keys, tmp_path)
-    assert second.attrs == {"fitted": 1, "reused": 1}
+    assert second.attrs == {"fitted": 1, "reused": 1, "verdict": ANY}
     assert_same(second, first)
 
 

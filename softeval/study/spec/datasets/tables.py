@@ -105,7 +105,10 @@ def _chosen_columns(found: DataTable, fields: Fields, steps: list[str]) -> tuple
     _check_words(table[columns], categorical, has_label=label is not None)
     used = {*columns, *unwanted}
     if left_out := [column for column in rest if column not in used] + unwanted:
-        steps.append(f"without {some(left_out, len(left_out))}")
+        named = [column for column in left_out if column != ""]
+        parts = [some(named, len(named))] if named else []
+        parts += ["the unnamed column"] if "" in left_out else []
+        steps.append(f"without {' and '.join(parts)}")
     return id_column, columns
 
 

@@ -53,7 +53,7 @@ def weights_of(
         return weights.values, f"the column {shown(column)}"
     weights, origin = _given_weights(fields.get("sample_weight"), table, folder)
     by = fields.choice("align", ALIGNMENTS)
-    weights.check_shape(None, "the data set")
+    weights = weights.in_shape(None, "the data set")
     if weights.ids is not None and ids is not None and by != "position":
         return weights.by_id(ids, "common" if len(ids) < rows.n_given else by), origin
     if rows.places is not None and (rows.places[1:] < rows.places[:-1]).any():
