@@ -63,7 +63,7 @@ def refuse_twins(labels: Collection[Hashable], outlier_label: Hashable) -> None:
     """Refuse two labels with one `spelling_key`, or one that misspells ``outlier_label``."""
     if outlier_label is not None and name_key(outlier_label) not in map(name_key, labels):
         labels = [*labels, outlier_label]
-    if not any(isinstance(label, str | bytes) for label in labels):
+    if not _has_text(labels):
         return
     seen: dict[str, Hashable] = {}
     for name in (label for label in labels if isinstance(label, str | bytes | int)):
@@ -73,6 +73,10 @@ def refuse_twins(labels: Collection[Hashable], outlier_label: Hashable) -> None:
             raise InputError(f"{shown(twin)} and {shown(name)} may be one label; {way_out}")
 
 
+def _has_text(labels: Collection[Hashable]) -> bool:
+    return any(issubclass(kind, str | bytes) for kind in set(map(type, labels)))
+
+
 def _are_two_letters(one: str, other: str) -> bool:
     """Where each cluster is named by a letter, a and A may well be two of them."""
     return one != other and all(len(text) == 1 and text.isalpha() for text in (one, other))
@@ -80,6 +84,8 @@ def _are_two_letters(one: str, other: str) -> bool:
 
 def gap_marks(labels: Collection[Hashable]) -> list[Hashable]:
     """Those of the distinct labels that people write for a missing value."""
+    if not _has_text(labels):
+        return []
     texts = {label: name_key(label).strip() for label in labels if isinstance(label, str | bytes)}
     words = set(texts.values())
     marks = set(filter(_GAP_MARK.fullmatch, words)) | (words & SPREADSHEET_ERRORS)

@@ -1,5 +1,6 @@
 """What a format's parser is given, and what it gives back."""
 
+import codecs
 import io
 import zipfile
 from collections.abc import Callable, Mapping
@@ -14,10 +15,8 @@ ZIP_STARTS = (b"PK\3\4", b"PK\5\6")
 _HEAD = 2**16
 # Any other would be a guess, and a wrong guess changes the names without a sign.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
-_NO_TEXT = (
-    "this is not a text file, nor any other that softeval reads; if it is UTF-16 without a "
-    "byte-order mark, use encoding=utf-16-le"
-)
+# Only a text that starts like this may hold zero bytes. UTF-32's other mark starts as UTF-16's.
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,14 +80,16 @@ class RawFile:
     @cached_property
     def _decoded(self) -> tuple[bytes, str]:
         named = self.options.get("encoding")
+        # Signatures ask every file for its text, so a large binary one must say no at once.
+        if named is None and b"\0" in self.data[:_HEAD] and not self.data.startswith(_WIDE_MARKS):
+            raise InputError(
+                "this is not a text file, nor any other that softeval reads; if it is UTF-16 "
+                "without a byte-order mark, use encoding=utf-16-le"
+            )
         if named is None and self.data.isascii():  # which is UTF-8 already
-            utf8, encoding = self.data, "utf-8"
-        else:
-            encoding = str(named or _encoding_of(self.data)).lower()
-            utf8 = _as_utf8(self.data, encoding)
-        if b"\0" in utf8[:_HEAD] and named is None:
-            raise InputError(_NO_TEXT)
-        return utf8, encoding
+            return self.data, "utf-8"
+        encoding = str(named or _encoding_of(self.data)).lower()
+        return _as_utf8(self.data, encoding), encoding
 
 
 def _encoding_of(data: bytes) -> str:
@@ -103,11 +104,10 @@ def _as_utf8(data: bytes, encoding: str) -> bytes:
     try:
         return data.decode(encoding).removeprefix("\ufeff").encode()
     except (UnicodeError, LookupError):
-        problem = (
+        raise InputError(
             f"the text is not in the encoding {shown(encoding)}; save it as UTF-8, or name the "
             "right one, as in encoding=cp1251"
-        )
-        raise InputError(_NO_TEXT if b"\0" in data[:_HEAD] else problem) from None
+        ) from None
 
 
 @dataclass(frozen=True)

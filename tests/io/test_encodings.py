@@ -53,3 +53,9 @@ def test_a_named_encoding(read):
     words = ("жук", "шип")
     assert read("\n".join(["label", *words]).encode("cp1251"), encoding="cp1251").clusters == words
     assert read("label\né\nb\n".encode("utf-8-sig"), encoding="utf-8").clusters == ("b", "é")
+
+
+def test_a_binary_file_is_never_decoded(tmp_path, monkeypatch):
+    monkeypatch.setattr("chardet.detect", lambda *_, **__: pytest.fail("it was decoded"))
+    se.write([0, 1, 1], tmp_path / "labels.npz")
+    assert se.read(tmp_path / "labels.npz").labels.tolist() == [0, 1, 1]
