@@ -2,6 +2,8 @@
 
 import csv
 import re
+from collections.abc import Iterator
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -10,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from softeval.compute.jobs import Job, results_of
 from softeval.inputs.plain import has_fractions
 from softeval.inputs.tables.cells import parse_column
 from softeval.inputs.tables.sheets import Body, UnevenRowsError
@@ -17,7 +20,9 @@ from softeval.io.csv_rows import COMMENT_MARK, QUOTED, split
 from softeval.io.text import Text
 
 # Arrow parses in blocks, each of which must hold a whole row.
-_SMALLEST_BLOCK, _BYTES_A_CELL = 2**20, 256
+_SMALLEST_BLOCK, _BYTES_A_CELL = 2**22, 256
+# Arrow drops a byte order mark where it starts to read, so no piece may start with one.
+_END_OF_PIECE = re.compile(rb"\n(?=[^\xef])")
 _QUOTED_BLANK = re.compile(r'"[^\S\r\n]+"')
 
 
@@ -25,19 +30,22 @@ def columns_of(text: Text, separator: str, body: Body) -> list[Any]:
     """The objects' rows in a `standardized` text: columns of fractions, or of stripped cells."""
     start = text.start_of(body.first_line)
     data = pa.py_buffer(text.data).slice(start)
-    if text.data.find(b'"', start) >= 0 and not _has_whole_quotes(data, separator):
+    has_quotes = text.data.find(b'"', start) >= 0
+    if has_quotes and not _has_whole_quotes(data, separator):
         raise UnevenRowsError
-    types, decimal_mark = _types(body, separator)
+    types, decimal_mark = _types(body, separator, has_quotes)
+    # Between quotes, the end of a line is not the end of a row.
+    pieces = [data] if has_quotes else list(_pieces(data, _block_size(len(types))))
     try:
-        columns = _parsed(data, separator, body, types, decimal_mark)
+        columns = _parsed(pieces, separator, body, types, decimal_mark)
     except pa.ArrowInvalid:  # perhaps only a word or a gap among the fractions
         try:
-            columns = _parsed(data, separator, body, [pa.string()] * len(types))
+            columns = _parsed(pieces, separator, body, [pa.string()] * len(types))
         except pa.ArrowInvalid:
             raise UnevenRowsError from None
     if len(columns) == 1:
         return [_single_column(columns[0], text, body)]
-    columns = [pc.utf8_trim_whitespace(c) if c.type == pa.string() else c for c in columns]
+    columns = [_stripped(c) if c.type == pa.string() else c for c in columns]
     if any(_is_filled(column).any() for column in columns[body.width :]):
         raise UnevenRowsError
     columns = columns[: body.width]
@@ -47,13 +55,14 @@ def columns_of(text: Text, separator: str, body: Body) -> list[Any]:
     return [column.filter(is_object) for column in columns]
 
 
-def _types(body: Body, separator: str) -> tuple[list[Any], str]:
+def _types(body: Body, separator: str, has_quotes: bool) -> tuple[list[Any], str]:
     """The type of each column, and the decimal mark. Only fractions are left to Arrow to convert.
 
     It would read 007 as 7, which is another name.
     """
     n_cells = len(body.first_rows[0].cells)
-    if n_cells == 1 or (body.width == 1 and body.keeps_empty):  # for `_single_column`
+    # Only `_single_column` tells a missing label, such as "", from a row that is no object.
+    if n_cells == 1 or (body.width == 1 and (body.keeps_empty or has_quotes)):
         return [pa.string()], "."
     columns = list(zip(*(row.cells for row in body.first_rows), strict=False))
     are_fractions = [has_fractions(parse_column(cells, separator != ",")) for cells in columns]
@@ -70,10 +79,28 @@ def _has_whole_quotes(data: Any, separator: str) -> bool:
     return bool(pc.match_substring_regex(whole, rf"\A(?:{cell}[{ends}])*{cell}\z")[0].as_py())
 
 
+def _block_size(n_columns: int) -> int:
+    return max(_SMALLEST_BLOCK, _BYTES_A_CELL * n_columns)
+
+
+def _pieces(data: Any, size: int) -> Iterator[Any]:
+    """Runs of whole lines, of about this many bytes each."""
+    while end := _END_OF_PIECE.search(data, size):
+        yield data[: end.end()]
+        data = data[end.end() :]
+    yield data
+
+
 def _parsed(
-    data: Any, separator: str, body: Body, types: list[Any], decimal_mark: str = "."
+    pieces: list[Any], separator: str, body: Body, types: list[Any], decimal_mark: str = "."
 ) -> list[Any]:
     """A column of each type. In a single column, an empty line is null."""
+    # The threads are ours: on Arrow's, a row of another length would come without its number.
+    jobs = (Job(partial(_table, piece, separator, body, types, decimal_mark)) for piece in pieces)
+    return list(pa.concat_tables(results_of(jobs, "reading", len(pieces))).columns)
+
+
+def _table(data: Any, separator: str, body: Body, types: list[Any], decimal_mark: str) -> Any:
     names = list(map(str, range(len(types))))
     is_single, n_skipped, others = len(names) == 1, 0, {}
 
@@ -93,11 +120,9 @@ def _parsed(
             return "error"
         return "skip"
 
-    block_size = max(_SMALLEST_BLOCK, _BYTES_A_CELL * len(names))
     table = pa.csv.read_csv(
         data,
-        # With threads, a row of another length would come without its number.
-        pa.csv.ReadOptions(column_names=names, block_size=block_size, use_threads=False),
+        pa.csv.ReadOptions(column_names=names, block_size=_block_size(len(names)), use_threads=False),
         pa.csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=True,
@@ -113,7 +138,7 @@ def _parsed(
             quoted_strings_can_be_null=False,
         ),
     )
-    return list((_with_rows(table, others) if others else table).columns)
+    return _with_rows(table, others) if others else table
 
 
 def _with_rows(table: Any, rows: dict[int, list[str]]) -> Any:
@@ -136,10 +161,18 @@ def _single_column(cells: Any, text: Text, body: Body) -> Any:
         # Some blank cell is in quotes, and Arrow does not tell which. All count as missing labels.
         is_blank = pc.and_(is_blank, False)
     is_filled = pc.invert(is_blank.fill_null(True))
-    cells = pc.utf8_trim_whitespace(cells)
+    cells = _stripped(cells)
     if body.keeps_empty:
         return cells[: np.flatnonzero(is_filled.to_numpy())[-1] + 1].fill_null("")
     return cells if pc.all(is_filled).as_py() else cells.filter(is_filled)
+
+
+def _stripped(cells: Any) -> Any:
+    """Stripping takes as long as parsing, so first look whether any byte could be a space."""
+    # As signed bytes, both ASCII's spaces and all that is not ASCII come no later than " ".
+    codes = (np.frombuffer(chunk.buffers()[2] or b"", np.int8) for chunk in cells.chunks)
+    may_have_spaces = any((chunk <= ord(" ")).any() for chunk in codes)
+    return pc.utf8_trim_whitespace(cells) if may_have_spaces else cells
 
 
 def _is_filled(cells: Any) -> Any:

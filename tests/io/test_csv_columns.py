@@ -7,6 +7,7 @@ import pytest
 import softeval as se
 from softeval.inputs.drafts import Source
 from softeval.inputs.tables.sheets import table_in
+from softeval.io import csv_columns
 from softeval.io.files import RawFile
 from softeval.io.formats.delimited import read_delimited
 
@@ -51,8 +52,16 @@ def outcome(sheet, options):
     return [list(map(repr, column.tolist())) for _, column in table.items()]
 
 
+@pytest.fixture(params=["whole", "line by line"])
+def any_pieces(request, monkeypatch):
+    """Small texts are cut as only large ones would be."""
+    if request.param != "whole":
+        pieces = csv_columns._pieces
+        monkeypatch.setattr(csv_columns, "_pieces", lambda data, size: pieces(data, 0))
+
+
 @pytest.mark.parametrize("separator", [",", ";", "\t", " "])
-def test_columns_agree_with_rows(separator):
+def test_columns_agree_with_rows(separator, any_pieces):
     rng, n_tables = random.Random(separator), 0
     for _ in range(N_TEXTS):
         data = random_text(rng, separator).encode()
@@ -63,6 +72,16 @@ def test_columns_agree_with_rows(separator):
         assert outcome(sheet, options) == expected, (data, options)
         n_tables += isinstance(expected, list)
     assert n_tables > N_TEXTS / 4
+
+
+def test_a_missing_label_is_kept_below_a_stray_separator(read):
+    with pytest.raises(se.InputError, match="line 4"):
+        read('label\noak;\nelm\n""\noak\n', sep=";")
+
+
+def test_a_cut_changes_no_name(any_pieces, read):
+    found = read("id,label\na,oak\n\ufeffa,elm\nb,\xa0oak\n")
+    assert (found.ids, found.labels.tolist()) == (("a", "\ufeffa", "b"), [1, 0, 1])
 
 
 @pytest.mark.parametrize(
@@ -79,9 +98,9 @@ def test_a_late_quote_swallows_no_row(last, message, read):
 
 
 def test_late_rows_of_other_lengths_keep_their_places(read):
-    labels = [row % 7 for row in range(200_000)]
+    labels = [row % 7 for row in range(600_000)]
     lines = [f"{row},{label}" for row, label in enumerate(labels)]
-    for row in (500, 150_000, 199_999):
+    for row in (500, 550_000, 599_999):
         lines[row] = f"\n# checked\n  \n{lines[row]},,"
     found = read("id,label\n" + "\n".join(lines))
-    assert (found.labels.tolist(), found.ids) == (labels, tuple(range(200_000)))
+    assert (found.labels.tolist(), found.ids) == (labels, tuple(range(600_000)))
