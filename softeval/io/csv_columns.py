@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import compress
 from typing import Any
@@ -31,11 +31,12 @@ def columns_of(text: Text, separator: str, body: Body) -> list[Any]:
     start = text.start_of(body.first_line)
     data = pa.py_buffer(text.data).slice(start)
     has_quotes = text.data.find(b'"', start) >= 0
-    if has_quotes and not _has_whole_quotes(data, separator):
-        raise UnevenRowsError
     types, decimal_mark = _types(body, separator, has_quotes)
-    # Between quotes, the end of a line is not the end of a row.
-    pieces = [data] if has_quotes else list(_pieces(data, _block_size(len(types))))
+    pieces = list(_pieces(data, _block_size(len(types))))
+    if has_quotes and not all(_for_each(pieces, _has_whole_quotes, separator)):
+        pieces = [data]  # a cut may have fallen in a quoted cell of several lines
+        if not _has_whole_quotes(data, separator):
+            raise UnevenRowsError
     try:
         columns = _parsed(pieces, separator, body, types, decimal_mark)
     except pa.ArrowInvalid:  # perhaps only a word or a gap among the fractions
@@ -91,13 +92,17 @@ def _pieces(data: Any, size: int) -> Iterator[Any]:
     yield data
 
 
+def _for_each(pieces: list[Any], work: Callable[..., Any], *arguments: Any) -> list[Any]:
+    jobs = (Job(partial(work, piece, *arguments)) for piece in pieces)
+    return results_of(jobs, "reading", len(pieces))
+
+
 def _parsed(
     pieces: list[Any], separator: str, body: Body, types: list[Any], decimal_mark: str = "."
 ) -> list[Any]:
     """A column of each type. In a single column, an empty line is null."""
-    # The threads are ours: on Arrow's, a row of another length would come without its number.
-    jobs = (Job(partial(_table, piece, separator, body, types, decimal_mark)) for piece in pieces)
-    return list(pa.concat_tables(results_of(jobs, "reading", len(pieces))).columns)
+    tables = _for_each(pieces, _table, separator, body, types, decimal_mark)
+    return list(pa.concat_tables(tables).columns)
 
 
 def _table(data: Any, separator: str, body: Body, types: list[Any], decimal_mark: str) -> Any:
@@ -120,9 +125,11 @@ def _table(data: Any, separator: str, body: Body, types: list[Any], decimal_mark
             return "error"
         return "skip"
 
+    block_size = _block_size(len(names))
     table = pa.csv.read_csv(
         data,
-        pa.csv.ReadOptions(column_names=names, block_size=_block_size(len(names)), use_threads=False),
+        # On Arrow's own threads, a row of another length would come without its number.
+        pa.csv.ReadOptions(column_names=names, block_size=block_size, use_threads=False),
         pa.csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=True,
