@@ -129,4 +129,4 @@ def main() -> None:
     # A minimum and an addition for each of 16 clusters, and 10 more for the three counts.
     rate, peak = 42 * pairs_per_second, operations_per_second()
     print(f"\nThe HRHS loop: {pairs_per_second / 1e9:.2f} billion pairs a second, which is")
-    print(f"{rate / 1e9:.0f} billion operations: {rate / peak:.0%} of the peak, {peak / 1e9:.0f}.")
+    print(f"{rate / 1e9:.0f} billion operations: {rate / peak:.2f} times the rate in registers.")

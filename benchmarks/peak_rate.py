@@ -1,4 +1,4 @@
-"""The processor's peak rate of minima and additions in float64, with no memory to wait for."""
+"""The processor's rate of minima and additions in float64, with no memory to wait for."""
 
 from concurrent.futures import ThreadPoolExecutor
 
