@@ -125,7 +125,7 @@ def test_a_cell_that_runs_twice_replaces_its_own_measure(scratch_registry):
     register(lambda r, c: 8)
     assert se.compare([0, 1], {"p": [0, 1]}, "constant").loc["p", "constant"] == 8
     with pytest.raises(se.InputError, match="exists already"):
-        register(np.dot)  # from another module
+        register(np.allclose)  # from another module
 
 
 def test_a_plugin_has_a_sampler_and_several_intervals(scratch_registry):

@@ -121,6 +121,8 @@ class ThreeWayDBSCAN(Clusterer):
             for part, block in zip(rows, stretch.blocks(), strict=True)
         )
         links = _within((_levels(reach, radii) for reach in reaches), radii[-1])
+        # SciPy 1.13 finds the tree only from indices of 32 bits.
+        links.indices, links.indptr = links.indices.astype(np.int32), links.indptr.astype(np.int32)
         tree, merits = csgraph.minimum_spanning_tree(links), []
         for level, radius in enumerate(radii, start=1):
             labels = csgraph.connected_components(with_data(tree, tree.data <= level))[1]
