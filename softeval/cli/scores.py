@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from softeval.analysis.requests import DEFAULT_JUDGE, Request
-from softeval.analysis.scoring.compare import Comparison, score_candidates
+from softeval.analysis.scoring.compare import JUDGING_INDICES, Comparison, score_candidates
 from softeval.analysis.uncertainty.chance import FEWEST_SHUFFLES
 from softeval.cli.arguments import estimate_option, flag_or_setting
 from softeval.cli.report import Cell, Report, Table, kind_text
@@ -46,8 +46,8 @@ def scores_report(
     left_out = [comparison.left_out.get(name, 0) for name in comparison.rows]
     title = "; ".join(parts) + weighing_text(arguments, left_out)
     table = _scores_table(comparison, title, hint="" if arguments.chance else _CHANCE_NOTE)
-    if arguments.measure is None and reference is not None:
-        table = table._replace(contests=[DEFAULT_JUDGE])
+    if arguments.measure is None:
+        table = table._replace(contests=JUDGING_INDICES if reference is None else [DEFAULT_JUDGE])
     if arguments.format == "json":  # which holds only the numbers
         for reason in table.reasons():
             warn(f"some scores cannot win: {reason}")

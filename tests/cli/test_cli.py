@@ -235,6 +235,13 @@ def test_validate_matches_the_data_by_id(style, run):
     assert found == [pytest.approx(expected, abs=5e-5)]
 
 
+def test_random_labels_get_no_star_for_being_hard(run):
+    pd.DataFrame({"label": [0, 1, 2] * 50}).to_csv("random.csv", index=False)
+    lines = run("validate", "measurements.csv", "fuzzy.csv", "random.csv").out.splitlines()
+    stars = {line.split()[0]: line.count("*") for line in lines if line}
+    assert (stars["fuzzy.csv"], stars["random.csv"]) == (2, 0)
+
+
 def test_a_column_of_classes_does_not_silently_become_a_feature(run):
     table = pd.read_csv("measurements.csv").assign(**{"class": [0, 1, 2] * 50})
     table.to_csv("data.csv", index=False)

@@ -65,6 +65,8 @@ def test_objects_in_columns(read, rng, n_objects, separator):
         ("a,b,c,d\n1,2,3,4\n", {"layout": "long"}, "a long table has the columns"),
         ("a,b\n1,0\n0,1\n", {"name": "c"}, "name='c' names no column; use one of: 'a', 'b'"),
         ("{1},{2},{1;2}\n1,0,0\n0,0,1\n", {}, "'{1;2}' looks like several clusters"),
+        ('a,b,"a,b"\n0.5,0,0.5\n0,1,0\n', {}, "'a,b' may be a set of clusters"),
+        ("id;a;b;a+b\nx;0,5;0;0,5\ny;0;1;0\n", {}, r"'a\+b' may be a set of clusters"),
         ("core:a,CORE:a\n1,0\n0,1\n", {}, "two columns mean 'CORE:a'"),
         ("upper:a,membership:a\n1,1\n1,1\n", {}, "mixes upper and membership"),
         ("{a},{b}\n1,0\n0,1\n", {"focal": [{0}, {1}]}, "name their focal sets already"),
@@ -77,6 +79,15 @@ def test_objects_in_columns(read, rng, n_objects, separator):
 def test_what_is_refused_names_its_cause(read, text, options, cause):
     with pytest.raises(se.InputError, match=cause):
         read(text, **options)
+
+
+def test_a_column_that_may_be_a_set_is_read_as_stated():
+    table = pd.DataFrame([[0.5, 0, 0.5], [0, 1, 0]], columns=[1, 2, "1 2"])
+    with pytest.raises(se.InputError, match="may be a set"):
+        se.as_partition(table)
+    assert se.as_partition(table, kind="fuzzy").n_clusters == 3
+    credal = se.as_partition(table, focal=[{1}, {2}, {1, 2}])
+    assert credal.plausibility().tolist() == [[1, 0.5], [0, 1]]
 
 
 @pytest.mark.parametrize("has_row_numbers", [False, True])

@@ -43,7 +43,9 @@ DEFAULT_MEASURES = (
     "transport",
 )
 # Those that are added where the data are given.
-DEFAULT_INDICES = ("fuzzy_silhouette", "xie_beni", "modified_partition_coefficient", "coverage")
+# The other default indices never look at the data, and any hard labels get their best value.
+JUDGING_INDICES = ("fuzzy_silhouette", "xie_beni")
+DEFAULT_INDICES = (*JUDGING_INDICES, "modified_partition_coefficient", "coverage")
 
 
 @dataclass(frozen=True)
