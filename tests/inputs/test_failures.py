@@ -149,6 +149,7 @@ def test_a_weight_just_below_0_is_clipped(weight, options):
 
 
 @pytest.mark.parametrize("scale", [1, 10**9])
+@pytest.mark.filterwarnings("ignore:The number of unique classes")  # from scikit-learn 1.7's score
 def test_memory_follows_the_objects_and_not_the_labels(scale):
     labels = np.arange(200_000)
     reference, candidate = labels // 2 * scale, (labels + 1) // 2 * scale

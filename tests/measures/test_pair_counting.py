@@ -97,6 +97,7 @@ def test_small_blocks_change_nothing(k, rng, monkeypatch):
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.filterwarnings("ignore:The number of unique classes")  # from scikit-learn 1.7's score
 def test_hard_input_gives_the_adjusted_rand_index(method, rng):
     for k in 2, 7, 50, 5000:
         r, c = rng.integers(k, size=(2, 60))

@@ -42,9 +42,9 @@ DEFAULT_MEASURES = (
     "soft_nmi",
     "transport",
 )
-# Those that are added where the data are given.
-# The other default indices never look at the data, and any hard labels get their best value.
+# The default indices that may name a winner. Any hard labels get the best value of the others.
 JUDGING_INDICES = ("fuzzy_silhouette", "xie_beni")
+# Those that are added where the data are given.
 DEFAULT_INDICES = (*JUDGING_INDICES, "modified_partition_coefficient", "coverage")
 
 
