@@ -12,9 +12,11 @@ from softeval.inputs.drafts import Choices, Draft
 from softeval.inputs.missing import SECOND_MATRICES, WITH_GAPS, rows_with_gaps
 from softeval.inputs.plain import SAMPLE, has_fractions, plain_array
 from softeval.inputs.tables.columns import is_table
+from softeval.inputs.tables.headers import joined_name, parse_set
 from softeval.partitions.checks.matrices import as_array, numeric_matrix, weight_matrix
 from softeval.partitions.checks.names import is_hashable
 from softeval.partitions.checks.row_sums import all_sum_to_one, sums_to_one
+from softeval.partitions.ids import name_key
 
 # A matrix this many times wider than tall is more likely transposed than not.
 _SUSPICIOUSLY_WIDE = 10
@@ -46,6 +48,23 @@ def guess_kind(draft: Draft, choices: Choices) -> str:
         + ('layout="image" for a mask' if is_bare else "name= to pick a column of labels"),
     )
     return "fuzzy"
+
+
+def refuse_sets_as_clusters(draft: Draft, choices: Choices) -> None:
+    """Taken for memberships, the masses on ``a,b`` would make a third cluster beside a and b."""
+    names = draft.arguments.get("clusters")
+    if names is None or not draft.is_bare or choices.kind is not None or choices.has_focal:
+        return
+    if braced := next(filter(parse_set, names), None):  # as in a transposed table
+        raise InputError(
+            f"{shown(braced)} is a set of clusters; give masses with a row for each object and a "
+            'column for each set, or use kind="fuzzy" if it is the name of a cluster'
+        )
+    if joined := joined_name(dict.fromkeys(map(name_key, names))):
+        raise InputError(
+            f"{shown(joined)} may be a set of clusters; if it is, write the sets as in {{a}} and "
+            '{a,b}, and if it is one cluster, use kind="fuzzy" or the kind that fits'
+        )
 
 
 def are_sets(weights: Sparse) -> bool:

@@ -8,7 +8,12 @@ from weakref import WeakSet
 import numpy as np
 
 from softeval.errors import InputError, check_choice, check_flag, shown
-from softeval.inputs.conventions import guess_kind, labels_in_one_row, oriented
+from softeval.inputs.conventions import (
+    guess_kind,
+    labels_in_one_row,
+    oriented,
+    refuse_sets_as_clusters,
+)
 from softeval.inputs.drafts import Choices, Draft, Source
 from softeval.inputs.label_columns import checked_columns
 from softeval.inputs.labels import checked_labels
@@ -143,6 +148,7 @@ def _partition_of(
     given = _for_the_class(draft, choices, options)
     if may_doubt and draft.has_labelled_columns:
         draft = checked_columns(draft, choices)
+    refuse_sets_as_clusters(draft, choices)
     kind = draft.kind or guess_kind(draft, choices)
     if kind == "fuzzy" and source.loans is not None and (loan := Loan.if_plainly_valid(draft.data)):
         source.loans.add(loan)

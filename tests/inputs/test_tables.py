@@ -67,6 +67,9 @@ def test_objects_in_columns(read, rng, n_objects, separator):
         ("{1},{2},{1;2}\n1,0,0\n0,0,1\n", {}, "'{1;2}' looks like several clusters"),
         ('a,b,"a,b"\n0.5,0,0.5\n0,1,0\n', {}, "'a,b' may be a set of clusters"),
         ("id;a;b;a+b\nx;0,5;0;0,5\ny;0;1;0\n", {}, r"'a\+b' may be a set of clusters"),
+        ("id,cluster,mass\nx,a,0.5\nx,a|b,0.5\ny,b,1\n", {}, r"'a\|b' may be a set"),
+        ("id,x,y\na,0.5,0\nb,0,1\na b,0.5,0\n", {"transpose": True}, "'a b' may be a set"),
+        ('id,x,y\n{a},0.5,0\n{b},0,1\n"{a,b}",0.5,0\n', {"transpose": True}, "'{a}' is a set"),
         ("core:a,CORE:a\n1,0\n0,1\n", {}, "two columns mean 'CORE:a'"),
         ("upper:a,membership:a\n1,1\n1,1\n", {}, "mixes upper and membership"),
         ("{a},{b}\n1,0\n0,1\n", {"focal": [{0}, {1}]}, "name their focal sets already"),
@@ -85,6 +88,8 @@ def test_a_column_that_may_be_a_set_is_read_as_stated():
     table = pd.DataFrame([[0.5, 0, 0.5], [0, 1, 0]], columns=[1, 2, "1 2"])
     with pytest.raises(se.InputError, match="may be a set"):
         se.as_partition(table)
+    with pytest.raises(se.InputError, match="may be a set"):
+        se.as_partition([{"a": 0.5, "a,b": 0.5}, {"b": 1}])
     assert se.as_partition(table, kind="fuzzy").n_clusters == 3
     credal = se.as_partition(table, focal=[{1}, {2}, {1, 2}])
     assert credal.plausibility().tolist() == [[1, 0.5], [0, 1]]

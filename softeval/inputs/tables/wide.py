@@ -125,18 +125,7 @@ def _by_header(columns: list[Column], choices: Choices) -> tuple[Draft, list[Col
     used = columns if choices.columns is not None else partition_columns(columns, choices)
     if len(used) == 1 and choices.kind in (None, "hard", "rough"):
         return _labels(used[0], choices), used
-    if choices.kind is None and not choices.has_focal:
-        _refuse_sets_without_braces(used)
     return Draft(matrix_of(used), None, {"clusters": names_of(used)}), used
-
-
-def _refuse_sets_without_braces(columns: list[Column]) -> None:
-    """Taken for memberships, the masses on ``a,b`` would make a third cluster beside a and b."""
-    if joined := headers.joined_name(dict.fromkeys(map(name_key, names_of(columns)))):
-        raise InputError(
-            f"the column {shown(joined)} may be a set of clusters; if it is, name the columns as "
-            'in {a} and {a,b}, and if it is one cluster, use kind="fuzzy" or the kind that fits'
-        )
 
 
 def _are_marked(columns: list[Column]) -> bool:
